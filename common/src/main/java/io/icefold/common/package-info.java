@@ -1,0 +1,5 @@
+/** Errors that operators read, and the memory budget. */
+@NullMarked
+package io.icefold.common;
+
+import org.jspecify.annotations.NullMarked;

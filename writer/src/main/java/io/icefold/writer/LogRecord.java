@@ -1,0 +1,21 @@
+package io.icefold.writer;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a topic. Buffers are backed by arrays, and readers leave their positions alone. */
+public interface LogRecord {
+  int partition();
+
+  long offset();
+
+  /** When the record reached the log, in epoch milliseconds. */
+  long timestamp();
+
+  @Nullable ByteBuffer key();
+
+  @Nullable ByteBuffer value();
+
+  /** The value of the last header of this name. */
+  byte @Nullable [] header(String name);
+}
