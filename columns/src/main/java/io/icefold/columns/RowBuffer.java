@@ -1,0 +1,354 @@
+package io.icefold.columns;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows packed in pages, in arrival order. Fetching a packed row in key order costs a few cache
+ * misses, where columns would cost one for each value.
+ *
+ * <p>A row is its length, a bitmap of the columns that have a value, an 8-byte slot for each column
+ * and then its variable bytes. A slot holds a long, a slice counted from the row's start, or, for a
+ * column without a value, which kind of gap it is.
+ *
+ * <p>Methods that read take a row number, and {@link #size} names the open row.
+ */
+public final class RowBuffer {
+  /** A value that the change did not carry. It reads as null. */
+  public enum Gap {
+    /** A placeholder: an earlier value must exist. */
+    UNCHANGED,
+    /** Keep the earlier value, or null if there is none. */
+    ABSENT
+  }
+
+  private static final Gap[] GAPS = Gap.values();
+  private static final int BITMAP_START = Integer.BYTES;
+  private static final int MIN_PAGE_BYTES = 1 << 10;
+  private static final int MAX_PAGE_BYTES = 256 << 10;
+  private static final int GATHER_ROWS = 128;
+
+  private final Schema schema;
+  private final Type[] types;
+  private final boolean[] isLong;
+  private final Map<Integer, Integer> columnsById = new HashMap<>();
+  private final int slotsStart;
+  private final int fixedBytes;
+
+  private byte[][] pages = {Bytes.EMPTY};
+  private int lastPage;
+  private long pageBytes;
+
+  /** For each row, the open one too, its page's number above its offset in that page. */
+  private long[] addresses = new long[1];
+
+  private int size;
+
+  // The open row lies in page[start, end).
+  private byte[] page = Bytes.EMPTY;
+  private int start;
+  private int end;
+
+  public RowBuffer(Schema schema) {
+    this.schema = schema;
+    int columns = schema.columns().size();
+    this.types = new Type[columns];
+    this.isLong = new boolean[columns];
+    for (int column = 0; column < columns; column++) {
+      NestedField field = schema.columns().get(column);
+      types[column] = field.type();
+      isLong[column] = Values.isLong(field.type());
+      columnsById.put(field.fieldId(), column);
+    }
+    this.slotsStart = BITMAP_START + (columns + 7) / 8;
+    this.fixedBytes = slotsStart + columns * Long.BYTES;
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** The heap that the rows hold. */
+  public long bytes() {
+    return pageBytes + (long) addresses.length * Long.BYTES;
+  }
+
+  /** Drops all rows, and the memory that they held. */
+  public void clear() {
+    page = Bytes.EMPTY;
+    pages = new byte[][] {page};
+    addresses = new long[1];
+    pageBytes = 0;
+    lastPage = 0;
+    size = 0;
+    start = 0;
+    end = 0;
+  }
+
+  /** Opens a row with every column null, discarding any row left open. */
+  public void begin() {
+    open(fixedBytes);
+    Arrays.fill(page, start, end, (byte) 0);
+  }
+
+  public void putLong(int column, long value) {
+    page[start + BITMAP_START + (column >>> 3)] |= (byte) (1 << (column & 7));
+    Bytes.putLong(page, slotAt(start, column), value);
+  }
+
+  public void putBytes(int column, byte[] bytes, int offset, int length) {
+    reserve(length);
+    System.arraycopy(bytes, offset, page, end, length);
+    putLong(column, Bytes.slice(end - start, length));
+    end += length;
+  }
+
+  public void put(int column, @Nullable Object internal) {
+    if (internal == null) {
+      putNull(column);
+    } else if (isLong[column]) {
+      putLong(column, Values.toLong(types[column], internal));
+    } else {
+      byte[] bytes = Values.toBytes(types[column], internal);
+      putBytes(column, bytes, 0, bytes.length);
+    }
+  }
+
+  public void putNull(int column) {
+    putMissing(column, 0);
+  }
+
+  public void putGap(int column, Gap gap) {
+    putMissing(column, gap.ordinal() + 1L);
+  }
+
+  /** Keeps the open row, and returns its number. */
+  public int end() {
+    if (end == start) {
+      throw new IllegalStateException("No row is open");
+    }
+    Bytes.putInt(page, start, end - start);
+    if (page.length > MAX_PAGE_BYTES && page.length - end > end / 8) {
+      replaceLastPage(Arrays.copyOf(page, end));
+    }
+    start = end;
+    if (++size == addresses.length) {
+      addresses = Arrays.copyOf(addresses, Bytes.grown(size, size + 1L));
+    }
+    return size - 1;
+  }
+
+  public boolean isNull(int row, int column) {
+    return presence(pageOf(row), startOf(row), column) == 0;
+  }
+
+  public @Nullable Gap gap(int row, int column) {
+    long slot = getLong(row, column);
+    return slot != 0 && isNull(row, column) ? GAPS[(int) slot - 1] : null;
+  }
+
+  /** The long of a column that is not null. */
+  public long getLong(int row, int column) {
+    return Bytes.getLong(pageOf(row), slotAt(startOf(row), column));
+  }
+
+  public @Nullable Object get(int row, int column) {
+    if (isNull(row, column)) {
+      return null;
+    }
+    long slot = getLong(row, column);
+    return isLong[column]
+        ? Values.fromLong(types[column], slot)
+        : Values.fromBytes(
+            types[column], pageOf(row), startOf(row) + Bytes.offset(slot), Bytes.length(slot));
+  }
+
+  /** Copies a value or a gap of the same type into the open row. {@code from} may be this. */
+  public void copy(int column, RowBuffer from, int fromRow, int fromColumn) {
+    long slot = from.getLong(fromRow, fromColumn);
+    if (from.isNull(fromRow, fromColumn)) {
+      putMissing(column, slot);
+    } else {
+      putSlot(column, slot, from.pageOf(fromRow), from.startOf(fromRow));
+    }
+  }
+
+  /** Copies a value of the same type into the open row. */
+  public void copy(int column, ColumnVector from, int fromRow) {
+    if (from.isNull(fromRow)) {
+      putNull(column);
+    } else {
+      putSlot(column, from.slots[fromRow], from.data(), 0);
+    }
+  }
+
+  /** Adds a row of a batch whose first columns are this buffer's, and returns its number. */
+  public int add(ColumnBatch batch, int row) {
+    begin();
+    for (int column = 0; column < types.length; column++) {
+      copy(column, batch.vector(column), row);
+    }
+    return end();
+  }
+
+  /** How many of {@code rows[from, to)} make one full batch: fewer when they are large. */
+  public int batchLength(int[] rows, int from, int to) {
+    int limit = Math.min(to - from, ColumnBatch.FULL_ROWS);
+    int count = 0;
+    for (long bytes = 0; count < limit && bytes < ColumnBatch.FULL_BYTES; count++) {
+      int row = rows[from + count];
+      bytes += Bytes.getInt(pageOf(row), startOf(row));
+    }
+    return count;
+  }
+
+  /**
+   * Replaces the batch's rows with {@code rows[from, from + count)}. Its columns are any of this
+   * buffer's, matched by field id.
+   */
+  public void gather(int[] rows, int from, int count, ColumnBatch into) {
+    into.clear();
+    List<NestedField> fields = into.schema().columns();
+    int[] columns = new int[fields.size()];
+    for (int i = 0; i < columns.length; i++) {
+      columns[i] = requireNonNull(columnsById.get(fields.get(i).fieldId()), fields.get(i).name());
+      into.vector(i).reserve(count);
+    }
+    // A few rows at a time, so that they stay in the cache from one column to the next.
+    byte[][] rowPages = new byte[GATHER_ROWS][];
+    int[] rowStarts = new int[GATHER_ROWS];
+    for (int done = 0; done < count; done += GATHER_ROWS) {
+      int length = Math.min(GATHER_ROWS, count - done);
+      for (int i = 0; i < length; i++) {
+        rowPages[i] = pageOf(rows[from + done + i]);
+        rowStarts[i] = startOf(rows[from + done + i]);
+      }
+      for (int i = 0; i < columns.length; i++) {
+        transpose(rowPages, rowStarts, length, columns[i], into.vector(i));
+      }
+    }
+    into.setSize(count);
+  }
+
+  private void transpose(
+      byte[][] rowPages, int[] rowStarts, int count, int column, ColumnVector into) {
+    long[] slots = into.slots;
+    boolean[] nulls = into.nulls;
+    int first = into.size;
+    int allPresent = 1;
+    for (int i = 0; i < count; i++) {
+      int present = presence(rowPages[i], rowStarts[i], column);
+      slots[first + i] = Bytes.getLong(rowPages[i], slotAt(rowStarts[i], column)) & -present;
+      nulls[first + i] = present == 0;
+      allPresent &= present;
+    }
+    if (!into.isLong) {
+      for (int i = 0; i < count; i++) {
+        slots[first + i] = into.store(rowPages[i], slots[first + i] + Bytes.slice(rowStarts[i], 0));
+      }
+    }
+    into.mayHaveNulls |= allPresent == 0;
+    into.size += count;
+  }
+
+  /**
+   * Moves the given rows, which ascend, to a new buffer. This one is emptied page by page, so
+   * memory does not double.
+   */
+  public RowBuffer retain(int[] rows) {
+    RowBuffer kept = new RowBuffer(schema);
+    int freed = 0;
+    for (int row : rows) {
+      while (freed < addresses[row] >>> 32) {
+        pages[freed++] = Bytes.EMPTY;
+      }
+      int length = Bytes.getInt(pageOf(row), startOf(row));
+      kept.open(length);
+      System.arraycopy(pageOf(row), startOf(row), kept.page, kept.start, length);
+      kept.end();
+    }
+    clear();
+    return kept;
+  }
+
+  private byte[] pageOf(int row) {
+    return pages[(int) (addresses[row] >>> 32)];
+  }
+
+  private int startOf(int row) {
+    return (int) addresses[row];
+  }
+
+  private int slotAt(int rowStart, int column) {
+    return rowStart + slotsStart + column * Long.BYTES;
+  }
+
+  private static int presence(byte[] rowPage, int rowStart, int column) {
+    return (rowPage[rowStart + BITMAP_START + (column >>> 3)] >> (column & 7)) & 1;
+  }
+
+  private void putSlot(int column, long slot, byte[] bytes, int base) {
+    if (isLong[column]) {
+      putLong(column, slot);
+    } else {
+      putBytes(column, bytes, base + Bytes.offset(slot), Bytes.length(slot));
+    }
+  }
+
+  private void putMissing(int column, long gapCode) {
+    page[start + BITMAP_START + (column >>> 3)] &= (byte) ~(1 << (column & 7));
+    Bytes.putLong(page, slotAt(start, column), gapCode);
+  }
+
+  private void open(int length) {
+    end = start;
+    reserve(length);
+    end += length;
+    addresses[size] = (long) lastPage << 32 | start;
+  }
+
+  private void reserve(int more) {
+    if (more > page.length - end) {
+      moveOpenRow(more);
+    }
+  }
+
+  private void moveOpenRow(int more) {
+    int length = end - start;
+    int usual = (int) Math.min(MAX_PAGE_BYTES, Math.max(MIN_PAGE_BYTES, pageBytes));
+    long needed = (long) length + more;
+    byte[] next = new byte[needed <= usual ? usual : Bytes.grown(length, needed + needed / 16)];
+    System.arraycopy(page, start, next, 0, length);
+    if (start > 0) {
+      if (page.length - start > start / 8) {
+        replaceLastPage(Arrays.copyOf(page, start));
+      }
+      if (++lastPage == pages.length) {
+        pages = Arrays.copyOf(pages, lastPage * 2);
+      }
+      page = Bytes.EMPTY;
+    }
+    replaceLastPage(next);
+    start = 0;
+    end = length;
+    addresses[size] = (long) lastPage << 32;
+  }
+
+  private void replaceLastPage(byte[] replacement) {
+    pageBytes += replacement.length - page.length;
+    page = replacement;
+    pages[lastPage] = replacement;
+  }
+}
