@@ -24,6 +24,7 @@
     <module>writer</module>
     <module>ingest</module>
     <module>app</module>
+    <module>src/test</module>
   </modules>
 
   <properties>

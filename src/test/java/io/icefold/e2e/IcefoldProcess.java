@@ -1,0 +1,104 @@
+package io.icefold.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.icefold.app.cli.Main;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** icefold in a JVM of its own, for tests of signals, crashes and several instances. */
+public final class IcefoldProcess implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Path out;
+  private final Path err;
+  private final Process process;
+
+  /** Runs the classes under test, so it needs no distribution. */
+  public IcefoldProcess(Path folder, List<String> args) {
+    this(folder, new ProcessBuilder(Stream.concat(java(), args.stream()).toList()));
+  }
+
+  public IcefoldProcess(Path folder, ProcessBuilder command) {
+    try {
+      out = Files.createTempFile(folder, "process", ".out");
+      err = Files.createTempFile(folder, "process", ".err");
+      process =
+          command
+              .directory(folder.toFile())
+              .redirectOutput(out.toFile())
+              .redirectError(err.toFile())
+              .start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  public boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** Standard error so far. */
+  public String log() {
+    return read(err);
+  }
+
+  public void awaitLog(String text) {
+    await().atMost(PATIENCE).until(() -> !isAlive() || log().contains(text));
+    assertThat(log()).contains(text);
+  }
+
+  /** Waits for the process to end by itself. */
+  public Result finish() {
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(() -> assertThat(isAlive()).as("running; log:%n%s", log()).isFalse());
+    return new Result(process.exitValue(), read(out), read(err));
+  }
+
+  /** Sends SIGTERM and waits for the end. */
+  public Result terminate() {
+    process.destroy();
+    return finish();
+  }
+
+  /** Sends SIGKILL and waits for the end. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+
+  private static Stream<String> java() {
+    return Stream.of(
+        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        "-Xmx1g",
+        "-XX:+UseSerialGC",
+        "-XX:TieredStopAtLevel=1",
+        "-cp",
+        System.getProperty("java.class.path"),
+        Main.class.getName());
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

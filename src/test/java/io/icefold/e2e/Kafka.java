@@ -1,0 +1,100 @@
+package io.icefold.e2e;
+
+import io.icefold.app.console.Logging;
+import io.icefold.app.demo.EmbeddedBroker;
+import io.icefold.ingest.KafkaSettings;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * One real broker for all tests of a JVM. Tests keep apart by naming their own topics and groups.
+ */
+public final class Kafka {
+  private static final AtomicInteger NAMES = new AtomicInteger();
+  private static final EmbeddedBroker BROKER = start();
+  private static final Admin ADMIN =
+      Admin.create(Map.<String, Object>copyOf(BROKER.clientSettings()));
+  private static final KafkaProducer<byte[], byte[]> PRODUCER =
+      new KafkaProducer<>(KafkaSettings.producer(BROKER.clientSettings()));
+
+  private Kafka() {}
+
+  public static String servers() {
+    return BROKER.bootstrapServers();
+  }
+
+  /** Shared, so not to be closed. */
+  public static Admin admin() {
+    return ADMIN;
+  }
+
+  /** A name that no other test has: {@code stem-1}, {@code stem-2} and so on. */
+  public static String unique(String stem) {
+    return stem + "-" + NAMES.incrementAndGet();
+  }
+
+  /** Creates a topic whose name is {@link #unique}. */
+  public static String newTopic(String stem, int partitions) {
+    String topic = unique(stem);
+    createTopic(topic, partitions);
+    return topic;
+  }
+
+  public static void createTopic(String topic, int partitions) {
+    BROKER.createTopic(topic, partitions);
+  }
+
+  /** A record that Kafka's default partitioner will place. A null value is a tombstone. */
+  public static ProducerRecord<byte[], byte[]> record(
+      String topic, String key, String value, Header... headers) {
+    return new ProducerRecord<>(topic, null, utf8(key), utf8(value), List.of(headers));
+  }
+
+  public static void publish(String topic, String key, String value) {
+    publish(List.of(record(topic, key, value)));
+  }
+
+  /** Returns once the broker has all of the records. */
+  public static void publish(List<ProducerRecord<byte[], byte[]>> records) {
+    List<? extends Future<?>> sent = records.stream().map(PRODUCER::send).toList();
+    PRODUCER.flush();
+    sent.forEach(Kafka::get);
+  }
+
+  /** The result of a client's call. */
+  public static <T> T get(Future<T> call) {
+    try {
+      return call.get(1, TimeUnit.MINUTES);
+    } catch (Exception e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static byte[] utf8(String text) {
+    return text == null ? null : text.getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static EmbeddedBroker start() {
+    Logging.configure(Logging.Format.TEXT, Logging.Verbosity.INFO);
+    Path folder =
+        Path.of(System.getProperty("icefold.scratch"), "kafka-" + ProcessHandle.current().pid());
+    EmbeddedBroker broker = EmbeddedBroker.start(folder);
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  broker.close();
+                  org.assertj.core.util.Files.delete(folder.toFile());
+                }));
+    return broker;
+  }
+}
