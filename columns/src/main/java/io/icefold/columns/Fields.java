@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +39,12 @@ final class Fields {
       }
     }
     return new Schema(columns);
+  }
+
+  /** A transform as a function of a field's internal values. */
+  @SuppressWarnings("unchecked")
+  static Function<@Nullable Object, @Nullable Object> bind(Transform<?, ?> transform, Type source) {
+    return ((Transform<Object, Object>) transform).bind(source);
   }
 
   private static @Nullable NestedField holder(Types.StructType struct, int fieldId) {

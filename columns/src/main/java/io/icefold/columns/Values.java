@@ -81,6 +81,13 @@ public final class Values {
     };
   }
 
+  /** The number that the raw bits of a float or a double stand for. */
+  static double toDouble(Type.TypeID kind, long bits) {
+    return kind == Type.TypeID.FLOAT
+        ? Float.intBitsToFloat((int) bits)
+        : Double.longBitsToDouble(bits);
+  }
+
   private static ByteBuffer copy(byte[] bytes, int offset, int length) {
     return ByteBuffer.wrap(Arrays.copyOfRange(bytes, offset, offset + length));
   }
