@@ -97,10 +97,6 @@ public final class Config {
     return http;
   }
 
-  public boolean namesHttp() {
-    return root.get("http").isPresent();
-  }
-
   /**
    * Empty when left out. Its variables are read only now, so that a writer's environment needs no
    * database password.
@@ -111,13 +107,9 @@ public final class Config {
 
   /** Whether a key in a section for another library is ours, and there by wrong indentation. */
   static boolean isOwnKey(String key) {
-    String first = key.split("\\.", 2)[0];
-    return (KEYS.contains(first)
-            && !first.equals("kafka")
-            && !first.equals("capture")
-            && !first.equals("http"))
-        || key.equals("http")
-        || TableSettingsReader.KEYS.contains(key);
+    return KEYS.contains(key)
+        || TableSettingsReader.KEYS.contains(key)
+        || key.matches("(defaults|catalog|schema-registry)\\..*");
   }
 
   private static Map<String, String> schemaRegistry(Setting section) {

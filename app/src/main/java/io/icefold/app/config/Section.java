@@ -26,8 +26,7 @@ final class Section {
   }
 
   static ConfigException unknown(Setting entry, Collection<String> keys) {
-    // In "{password:abc}" the value is part of the key.
-    String key = entry.key().replaceFirst("(?s)([:=]).+", "$1...");
+    String key = entry.key();
     String remedy = "The nearest known key is '" + Text.nearest(key, keys) + "'.";
     if (Config.KEYS.contains(key)) {
       remedy += " To start the section '" + key + "', remove the indentation.";

@@ -133,6 +133,11 @@ record Setting(YamlFile file, String key, int line, Node node) {
     for (NodeTuple tuple : section.getValue()) {
       int keyLine = lineOf(tuple.getKeyNode());
       String name = new Setting(file, key, keyLine, tuple.getKeyNode()).typed();
+      if (name.matches("(?s).*[:=].*") && tuple.getValueNode().getTag().equals(Tag.NULL)) {
+        // The rest of the "key" is its value, which may be a secret.
+        throw file.error(
+            keyLine, "'" + name.split("[:=]", 2)[0] + "' needs a colon and a space after it.");
+      }
       put(entries, new Setting(file, name, keyLine, tuple.getValueNode()));
     }
     return entries;
