@@ -12,6 +12,8 @@
 
   <properties>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <!-- To run them too: mvn verify -DexcludedGroups= -->
+    <excludedGroups>soak</excludedGroups>
   </properties>
 
   <dependencies>
@@ -32,6 +34,24 @@
       <artifactId>awaitility</artifactId>
       <version>4.4.0</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <version>26.10.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

@@ -45,7 +45,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "Exit status: 0 done, 1 failed, 2 wrong call or wrong configuration."
     })
 public final class Main {
-  private static final List<Class<?>> COMMANDS = List.of(CompletionCommand.class);
+  private static final List<Class<?>> COMMANDS =
+      List.of(CaptureCommand.class, CompletionCommand.class);
 
   @Option(
       names = {"-h", "--help"},

@@ -44,6 +44,9 @@ public final class Logging {
   /** These warn of what is routine here, or of faults that icefold reports with their remedy. */
   private static final List<String> NOISY =
       List.of(
+          "io.debezium.connector.mysql.MySqlConnector",
+          "io.debezium.connector.postgresql.PostgresConnector",
+          "io.debezium.embedded.async.AsyncEmbeddedEngine",
           "kafka",
           "state.change.logger",
           "org.apache.kafka.clients.NetworkClient",
