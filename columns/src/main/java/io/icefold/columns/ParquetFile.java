@@ -12,6 +12,7 @@ import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -56,9 +57,9 @@ final class ParquetFile implements Closeable {
     byte[] footer = start >= 0 ? tail : read(length - TRAILER_BYTES - footerLength, footerLength);
     try {
       return new ParquetMetadataConverter()
-          .readParquetMetadata(
-              new ByteArrayInputStream(footer, Math.max(0, start), footerLength),
-              ParquetMetadataConverter.NO_FILTER);
+          .fromParquetMetadata(
+              Util.readFileMetaData(
+                  new ByteArrayInputStream(footer, Math.max(0, start), footerLength)));
     } catch (IOException | RuntimeException e) {
       throw new DamagedFileException("its footer cannot be parsed", e);
     }

@@ -250,8 +250,7 @@ public final class ParquetSink implements AutoCloseable {
         Stream.concat(
             flat.stream().flatMap(column -> column.writer().statistics.fileMetrics().stream()),
             generic == null ? Stream.empty() : generic.metrics());
-    Metrics metrics = ParquetUtil.footerMetrics(footer, tracked, options.metrics());
-    return UuidBounds.correct(metrics, schema, footer, options.uuidBounds());
+    return FileMetrics.of(footer, tracked, schema, options);
   }
 
   private void endRowGroup() throws IOException {
