@@ -26,6 +26,8 @@ record Setting(YamlFile file, String key, int line, Node node) {
   /** A comma that no closing parenthesis follows, so not the one in {@code bucket(16, id)}. */
   private static final Pattern SEPARATOR = Pattern.compile(",(?![^()]*\\))");
 
+  private static final Pattern PASTED = Pattern.compile("^[‘“\\h]|\\h$");
+
   ConfigException error(String problem) {
     return file.error(line, (key.isEmpty() ? "the file " : "'" + key + "' ") + problem);
   }
@@ -113,6 +115,10 @@ record Setting(YamlFile file, String key, int line, Node node) {
       } else if (!piece.isBlank()) {
         names.add(piece.strip());
       }
+    }
+    // Such a name would match no column, and an exclusion would silently do nothing.
+    if (names.stream().anyMatch(PASTED.asPredicate())) {
+      throw error("has a curly quote or a non-breaking space. Retype it.");
     }
     if (Set.copyOf(names).size() < names.size()) {
       throw error("has the same item twice. Remove one.");

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
@@ -102,6 +103,11 @@ record YamlFile(Path path, Map<String, String> environment) {
     String remedy;
     if (problem.contains("TAB")) {
       remedy = "Indent with spaces, not tabs.";
+    } else if (e.getProblemMark().stream()
+        .flatMapToInt(mark -> IntStream.of(mark.getBuffer()))
+        .anyMatch(c -> c == '\u00a0')) {
+      remedy =
+          "There is a non-breaking space near it, as text from a web page has. Retype the spaces.";
     } else if (problem.contains("escape") || String.valueOf(e.getContext()).contains("double-q")) {
       remedy = "Close every quote, and put a value that has backslashes in 'single quotes'.";
     } else if (problem.contains("another document")) {

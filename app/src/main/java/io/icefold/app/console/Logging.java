@@ -41,6 +41,8 @@ public final class Logging {
     }
   }
 
+  private static final String OWN = "io.icefold";
+
   /** These warn of what is routine here, or of faults that icefold reports with their remedy. */
   private static final List<String> NOISY =
       List.of(
@@ -71,8 +73,15 @@ public final class Logging {
     Stream.of(root.getHandlers()).forEach(root::removeHandler);
     root.addHandler(new StandardError(format));
     root.setLevel(verbosity.libraries);
-    setLevel("io.icefold", verbosity.own);
+    setLevel(OWN, verbosity.own);
     NOISY.forEach(name -> setLevel(name, verbosity.noisy));
+  }
+
+  /** Drops the line for each commit, for a command that shows the same in its own way. */
+  public static synchronized void hushRoutine() {
+    if (Level.INFO.equals(Logger.getLogger(OWN).getLevel())) {
+      setLevel(OWN, Level.WARNING);
+    }
   }
 
   private static void setLevel(String name, Level level) {
@@ -91,8 +100,7 @@ public final class Logging {
             ? ""
             : Secrets.mask(ExceptionUtils.getStackTrace(record.getThrown()));
     if (format == Format.TEXT) {
-      String source =
-          logger.startsWith("io.icefold") ? "" : logger.replaceFirst(".*\\.", "") + ": ";
+      String source = logger.startsWith(OWN) ? "" : logger.replaceFirst(".*\\.", "") + ": ";
       return String.format(
           "%-24s %-5s %s%s%n%s", time, level, source, Text.printable(message), trace);
     }

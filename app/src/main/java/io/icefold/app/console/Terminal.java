@@ -18,7 +18,6 @@ public final class Terminal {
   public enum Style {
     BOLD(1),
     DIM(2),
-    RED(31),
     GREEN(32),
     YELLOW(33),
     CYAN(36);
@@ -45,6 +44,11 @@ public final class Terminal {
     if (INTERACTIVE) {
       draw("", lines);
     }
+  }
+
+  /** Writes a line of progress that stays. */
+  public static void print(String line) {
+    log(line + "\n");
   }
 
   /** Writes whole lines above the live ones. */

@@ -25,6 +25,10 @@ public final class Text {
     return count(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
+  public static String percent(double share) {
+    return Math.round(share * 100) + "%";
+  }
+
   public static String bytes(long bytes) {
     int unit = Math.max(0, 63 - Long.numberOfLeadingZeros(bytes)) / 10;
     return unit == 0

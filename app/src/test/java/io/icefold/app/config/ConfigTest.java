@@ -245,6 +245,7 @@ class ConfigTest {
           columns: {a: 'decimal(39,2)'}               | up to 38
           columns: {a: {type: date, from: base64}}    | cannot be read from that
           restore-points: {every: 1h}                 | both 'every' and 'keep'
+          exclude-columns: [“ssn”]                    | curly quote
           key: [a, a]                                 | twice
           exclude-topics: x                           | goes with 'topic-pattern'
           """)
@@ -273,6 +274,7 @@ class ConfigTest {
           kafka:~  ssl.key.password: !hunter2                              | 2 | single quotes
           kafka:~  ssl.key.password: &hunter2                              | 2 | single quotes
           kafka: {ssl.key.password:hunter2}                                | 1 | space after
+          kafka:~  group.id:\u00a0g~  acks: all                            | 3 | non-breaking space
           kafka: &loop {a: *loop}                                          | 1 | 'key: value'
           http: ${SECRET}                                                  | 1 | cannot be '${SECRET}'
           http: 127.0.0.1:99999                                            | 1 | HOST:PORT

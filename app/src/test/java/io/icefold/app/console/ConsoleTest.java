@@ -49,7 +49,7 @@ class ConsoleTest {
     grid.add(List.of("a\tb", Text.count(1_234_567), Text.bytes(1536)));
     grid.add(List.of("orders", "-", Text.bytes(0)));
 
-    assertThat(grid.lines())
+    assertThat(grid.drain())
         .containsExactly(
             "TABLE        ROWS     SIZE",
             "a\\tb    1,234,567  1.5 KiB",
