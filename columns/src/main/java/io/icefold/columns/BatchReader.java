@@ -10,6 +10,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.InputFile;
+import org.apache.parquet.io.ParquetDecodingException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,11 @@ public final class BatchReader implements AutoCloseable {
       throw cannotRead(e);
     } catch (UncheckedIOException e) {
       throw cannotRead(requireNonNull(e.getCause()));
+    } catch (ParquetDecodingException | IndexOutOfBoundsException e) {
+      // Without the cause, whose message may quote values.
+      throw cannotRead(
+          new DamagedFileException(
+              "a page cannot be decoded (" + e.getClass().getSimpleName() + ")"));
     }
   }
 

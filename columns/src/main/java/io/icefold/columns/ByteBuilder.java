@@ -6,6 +6,8 @@ import java.util.Arrays;
  * A growing byte array. Its fields are open, so that tight loops can reserve once and then fill.
  */
 final class ByteBuilder {
+  private static final int ALWAYS_KEPT_BYTES = 64 << 10;
+
   byte[] array = Bytes.EMPTY;
   int size;
 
@@ -34,9 +36,17 @@ final class ByteBuilder {
   /** Returns the slice at which the copy lies. */
   long add(byte[] bytes, int offset, int length) {
     int at = size;
-    System.arraycopy(bytes, offset, reserve(length), at, length);
+    Bytes.append(bytes, offset, length, reserve(length), at);
     size = at + length;
     return Bytes.slice(at, length);
+  }
+
+  /** Starts again. Lets go of an array that a rare large value left mostly unused. */
+  void clear() {
+    if (array.length > ALWAYS_KEPT_BYTES && size < array.length / 8) {
+      array = Bytes.EMPTY;
+    }
+    size = 0;
   }
 
   byte[] toArray() {

@@ -8,6 +8,7 @@ import java.nio.ByteOrder;
 final class Bytes {
   static final byte[] EMPTY = {};
 
+  private static final int SHORT_COPY = 32;
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONG =
@@ -43,13 +44,11 @@ final class Bytes {
     return (int) slice;
   }
 
-  /** The first 8 of {@code length} bytes, padded with zeros. */
+  /** The first 8 of {@code length} bytes, padded with zeros. A negative length counts as none. */
   static long word(byte[] bytes, int at, int length) {
-    if (length >= Long.BYTES) {
-      return getLong(bytes, at);
-    }
-    if (length > 0 && at <= bytes.length - Long.BYTES) {
-      return getLong(bytes, at) & ((1L << (length * 8)) - 1);
+    if (at <= bytes.length - Long.BYTES) {
+      long partial = (1L << (length * 8)) - 1;
+      return getLong(bytes, at) & (partial | (7 - length) >> 31) & ~(length >> 31);
     }
     long word = 0;
     for (int i = 0; i < length; i++) {
@@ -61,6 +60,20 @@ final class Bytes {
   /** The first 8 bytes as a number whose signed order is their unsigned order. */
   static long prefix(byte[] bytes, int at, int length) {
     return Long.reverseBytes(word(bytes, at, length)) ^ Long.MIN_VALUE;
+  }
+
+  /**
+   * Copies to the end of what {@code into} holds, and may spoil the bytes after that. Short values
+   * are copied at one fixed length, which spares a mispredicted branch for each.
+   */
+  static void append(byte[] from, int offset, int length, byte[] into, int at) {
+    int room = Math.min(from.length - offset, into.length - at);
+    System.arraycopy(from, offset, into, at, room < SHORT_COPY ? length : atLeastShort(length));
+  }
+
+  private static int atLeastShort(int length) {
+    int excess = length - SHORT_COPY;
+    return SHORT_COPY + (excess & ~(excess >> 31));
   }
 
   static long hash(byte[] bytes, int at, int length) {

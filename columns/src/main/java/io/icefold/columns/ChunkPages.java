@@ -86,7 +86,9 @@ final class ChunkPages implements PageReader {
     boolean compressed = size > levels && (v2 == null || v2.isIs_compressed());
     try {
       verifyChecksum();
+      buffer.clear();
       byte[] page = buffer.reserve((long) size + Long.BYTES);
+      buffer.size = size;
       System.arraycopy(bytes, bodyStart, page, 0, compressed ? levels : size);
       if (compressed) {
         CompressionCodecName codec = chunk.getCodec();

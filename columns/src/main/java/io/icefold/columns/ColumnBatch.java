@@ -21,6 +21,9 @@ public final class ColumnBatch {
   private final ColumnVector[] vectors;
   private int size;
 
+  /** Whole rows from a {@link RowBuffer}, into which the vectors may point. */
+  final ByteBuilder packedRows = new ByteBuilder();
+
   public ColumnBatch(Schema schema) {
     this.schema = schema;
     this.vectors = new ColumnVector[schema.columns().size()];
@@ -60,6 +63,7 @@ public final class ColumnBatch {
     for (ColumnVector vector : vectors) {
       vector.clear();
     }
+    packedRows.clear();
     size = 0;
   }
 

@@ -112,7 +112,7 @@ public final class ColumnVector {
     return slots;
   }
 
-  /** Lets the slots of an empty vector point into a page or a dictionary, which saves a copy. */
+  /** Lets all slots point into somebody else's bytes, which saves a copy. */
   void borrow(byte[] bytes) {
     heap.array = bytes;
     // Counted as full, so that adding a value copies it and never writes into it.
@@ -129,7 +129,7 @@ public final class ColumnVector {
     }
     mayHaveNulls = false;
     borrowed = false;
-    heap.size = 0;
+    heap.clear();
     size = 0;
   }
 

@@ -259,6 +259,10 @@ final class FlatColumnWriter {
         Encoding.RLE,
         usesDictionary ? DICTIONARY : Encoding.PLAIN);
     plainValues.size = 0;
+    if (plainValues.array.length > 8L * limits.pageBytes()) {
+      // Large values would otherwise leave a large buffer in every column that they visit.
+      plainValues.array = Bytes.EMPTY;
+    }
     rows = 0;
     values = 0;
   }

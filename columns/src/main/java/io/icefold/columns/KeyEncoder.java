@@ -116,6 +116,10 @@ public final class KeyEncoder {
       }
       rows.gather(numbers, 0, count, batch);
       encode(batch, keys);
+      if (first == 0 && keys.data.size < ColumnBatch.FULL_BYTES / 16) {
+        // Doubling would hold up to twice what short keys need.
+        keys.data.reserve((long) keys.data.size * (rows.size() - count) / count);
+      }
     }
     return keys;
   }

@@ -56,7 +56,7 @@ final class PlainEncoding {
     for (int i = 0; i < count; i++) {
       int length = Bytes.length(slices[i]);
       Bytes.putInt(into, at, length);
-      System.arraycopy(data, Bytes.offset(slices[i]), into, at + Integer.BYTES, length);
+      Bytes.append(data, Bytes.offset(slices[i]), length, into, at + Integer.BYTES);
       at += Integer.BYTES + length;
     }
     out.size = at;

@@ -110,7 +110,7 @@ public final class RowBuffer {
 
   public void putBytes(int column, byte[] bytes, int offset, int length) {
     reserve(length);
-    System.arraycopy(bytes, offset, page, end, length);
+    Bytes.append(bytes, offset, length, page, end);
     putLong(column, Bytes.slice(end - start, length));
     end += length;
   }
@@ -226,6 +226,8 @@ public final class RowBuffer {
       columns[i] = requireNonNull(columnsById.get(fields.get(i).fieldId()), fields.get(i).name());
       into.vector(i).reserve(count);
     }
+    // One copy of a whole row costs less than one for each of its values.
+    boolean wholeRows = columns.length > types.length / 2;
     // A few rows at a time, so that they stay in the cache from one column to the next.
     byte[][] rowPages = new byte[GATHER_ROWS][];
     int[] rowStarts = new int[GATHER_ROWS];
@@ -235,29 +237,51 @@ public final class RowBuffer {
         rowPages[i] = pageOf(rows[from + done + i]);
         rowStarts[i] = startOf(rows[from + done + i]);
       }
+      if (wholeRows) {
+        relocate(rowPages, rowStarts, length, into.packedRows);
+      }
       for (int i = 0; i < columns.length; i++) {
-        transpose(rowPages, rowStarts, length, columns[i], into.vector(i));
+        ColumnVector vector = into.vector(i);
+        transpose(rowPages, rowStarts, length, columns[i], vector);
+        if (!vector.isLong && wholeRows) {
+          vector.borrow(into.packedRows.array);
+        } else if (!vector.isLong) {
+          for (int row = 0; row < length; row++) {
+            vector.slots[done + row] = vector.store(rowPages[row], vector.slots[done + row]);
+          }
+        }
       }
     }
     into.setSize(count);
   }
 
+  private static void relocate(byte[][] rowPages, int[] rowStarts, int count, ByteBuilder into) {
+    long total = 0;
+    for (int i = 0; i < count; i++) {
+      total += Bytes.getInt(rowPages[i], rowStarts[i]);
+    }
+    byte[] copy = into.reserve(total);
+    for (int i = 0; i < count; i++) {
+      int length = Bytes.getInt(rowPages[i], rowStarts[i]);
+      rowStarts[i] = Bytes.offset(into.add(rowPages[i], rowStarts[i], length));
+      rowPages[i] = copy;
+    }
+  }
+
+  /** Appends one column of some rows, with bytes as slices of their rows' pages. */
   private void transpose(
       byte[][] rowPages, int[] rowStarts, int count, int column, ColumnVector into) {
     long[] slots = into.slots;
     boolean[] nulls = into.nulls;
     int first = into.size;
+    int isSlice = into.isLong ? 0 : -1;
     int allPresent = 1;
     for (int i = 0; i < count; i++) {
       int present = presence(rowPages[i], rowStarts[i], column);
-      slots[first + i] = Bytes.getLong(rowPages[i], slotAt(rowStarts[i], column)) & -present;
+      long slot = Bytes.getLong(rowPages[i], slotAt(rowStarts[i], column));
+      slots[first + i] = (slot + Bytes.slice(rowStarts[i] & isSlice, 0)) & -present;
       nulls[first + i] = present == 0;
       allPresent &= present;
-    }
-    if (!into.isLong) {
-      for (int i = 0; i < count; i++) {
-        slots[first + i] = into.store(rowPages[i], slots[first + i] + Bytes.slice(rowStarts[i], 0));
-      }
     }
     into.mayHaveNulls |= allPresent == 0;
     into.size += count;

@@ -46,16 +46,33 @@ final class ValueDictionary {
   }
 
   private int idOf(byte[] bytes, int offset, int length) {
-    int hash = (int) Bytes.hash(bytes, offset, length);
+    long low = Bytes.word(bytes, offset, length);
+    long high = Bytes.word(bytes, offset + Long.BYTES, length - Long.BYTES);
+    boolean isShort = length <= 2 * Long.BYTES;
+    int hash =
+        (int)
+            (isShort
+                ? Bytes.mix(low * 0x9e3779b97f4a7c15L + high)
+                : Bytes.hash(bytes, offset, length));
     for (int index = home(hash); ; index = (index + 1) & (table.length - 1)) {
       long cell = table[index];
       if (cell == 0) {
         return add(index, hash, data.add(bytes, offset, length));
       }
-      if ((int) (cell >>> 32) == hash && holds((int) cell - 1, bytes, offset, length)) {
-        return (int) cell - 1;
+      int id = (int) cell - 1;
+      if ((int) (cell >>> 32) == hash
+          && (isShort ? holdsShort(id, low, high, length) : holds(id, bytes, offset, length))) {
+        return id;
       }
     }
+  }
+
+  /** Most repeated values are short, and two words compare without a loop or a call. */
+  private boolean holdsShort(int id, long low, long high, int length) {
+    int start = Bytes.offset(entries[id]);
+    return Bytes.length(entries[id]) == length
+        && Bytes.word(data.array, start, length) == low
+        && Bytes.word(data.array, start + Long.BYTES, length - Long.BYTES) == high;
   }
 
   private boolean holds(int id, byte[] bytes, int offset, int length) {
