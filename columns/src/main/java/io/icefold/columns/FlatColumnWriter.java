@@ -75,10 +75,15 @@ final class FlatColumnWriter {
     if (usesDictionary && !wroteDictionaryIds && limits.tooDistinct(dictionary.size, values)) {
       dropDictionary();
     }
-    boolean dictionaryFull = usesDictionary && dictionaryBytes() > limits.dictionaryBytes();
+    boolean dictionaryFull =
+        usesDictionary
+            && (dictionaryBytes() > limits.dictionaryBytes()
+                || dictionary.heapBytes() > limits.dictionaryHeapBytes());
     if (dictionaryFull || pageBytes() >= limits.pageBytes()) {
       endPage(out);
-      usesDictionary &= !dictionaryFull;
+    }
+    if (dictionaryFull) {
+      endDictionary(out);
     }
   }
 
@@ -87,6 +92,12 @@ final class FlatColumnWriter {
     if (rows > 0) {
       endPage(out);
     }
+    endDictionary(out);
+    statistics.endChunk();
+    usesDictionary = triesDictionary;
+  }
+
+  private void endDictionary(PageWriter out) throws IOException {
     if (wroteDictionaryIds) {
       ByteBuilder page = emptyWorkspace();
       plain.encode(dictionary.entries, dictionary.size, dictionary.data.array, page);
@@ -94,8 +105,9 @@ final class FlatColumnWriter {
           new DictionaryPage(
               BytesInput.from(page.array, 0, page.size), dictionary.size, DICTIONARY));
       dictionary = new ValueDictionary();
+      ids = new int[0];
     }
-    usesDictionary = triesDictionary;
+    usesDictionary = false;
     wroteDictionaryIds = false;
   }
 

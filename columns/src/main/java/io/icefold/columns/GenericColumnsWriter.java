@@ -17,6 +17,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * writers, into the same row group as the flat ones.
  */
 final class GenericColumnsWriter {
+  /** parquet-java refuses less. */
+  private static final int MIN_PAGE_BYTES = 64;
+
   private final List<Integer> columns;
   private final MessageType type;
   private final ParquetProperties properties;
@@ -41,16 +45,22 @@ final class GenericColumnsWriter {
     this.record = GenericRecord.create(own);
     ParquetProperties.Builder builder =
         ParquetProperties.builder()
-            .withPageSize(limits.pageBytes())
+            .withPageSize(Math.max(MIN_PAGE_BYTES, limits.pageBytes()))
             .withPageRowCountLimit(limits.pageRows())
             .withDictionaryPageSize(limits.dictionaryBytes())
             .withMinRowCountForPageSizeCheck(1)
             .withMaxRowCountForPageSizeCheck(100);
     for (ColumnDescriptor leaf : type.getColumns()) {
+      String path = String.join(".", leaf.getPath());
       org.apache.parquet.schema.Type.ID id = leaf.getPrimitiveType().getId();
       BloomFilterSettings bloom = id == null ? null : options.bloomFilters().get(id.intValue());
       if (bloom != null) {
-        bloom.applyTo(builder, String.join(".", leaf.getPath()));
+        bloom.applyTo(builder, path);
+      }
+      if (LogicalTypeAnnotation.uuidType()
+          .equals(leaf.getPrimitiveType().getLogicalTypeAnnotation())) {
+        // Nothing on this path can tell whether the bounds are safe: see UuidBounds.
+        builder.withStatisticsEnabled(path, false);
       }
     }
     this.properties = builder.build();

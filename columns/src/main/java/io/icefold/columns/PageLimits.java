@@ -1,7 +1,12 @@
 package io.icefold.columns;
 
 /** When a column's page or dictionary is full, and when a dictionary is not worth going on with. */
-record PageLimits(int pageBytes, int pageRows, int dictionaryBytes, ParquetSink.Effort effort) {
+record PageLimits(
+    int pageBytes,
+    int pageRows,
+    int dictionaryBytes,
+    long dictionaryHeapBytes,
+    ParquetSink.Effort effort) {
   private static final int MIN_SHARE_BYTES = 8 << 10;
 
   /** Each column gets a share of the row group's size, so that memory does not grow with width. */
@@ -10,7 +15,8 @@ record PageLimits(int pageBytes, int pageRows, int dictionaryBytes, ParquetSink.
     return new PageLimits(
         (int) Math.min(options.pageBytes(), share),
         options.pageRows(),
-        (int) Math.min(options.dictionaryBytes(), 4 * share),
+        (int) Math.min(options.dictionaryBytes(), 2 * share),
+        4 * share,
         options.effort());
   }
 

@@ -24,6 +24,7 @@ final class PageStatistics {
   private final Type.TypeID kind;
   private Statistics<?> page;
 
+  private final UuidBounds uuids = new UuidBounds();
   private long values;
   private long nulls;
   private long nans;
@@ -96,6 +97,9 @@ final class PageStatistics {
 
   /** Takes at least one value. Decimals are of equal length. */
   void addBytes(long[] slices, int count, byte[] bytes) {
+    if (kind == Type.TypeID.UUID) {
+      uuids.add(slices, count, bytes);
+    }
     long signFlip = kind == Type.TypeID.DECIMAL ? Long.MIN_VALUE : 0;
     long min = slices[0];
     long max = min;
@@ -150,11 +154,23 @@ final class PageStatistics {
     page = Statistics.createStats(physical);
     values += rows;
     nulls += nullCount;
-    return ended;
+    return kind == Type.TypeID.UUID && !uuids.endPage(ended)
+        ? Statistics.getBuilderForReading(physical).build()
+        : ended;
   }
 
-  /** The NaN count of a floating-point column, and its bounds without NaN. */
-  Optional<FieldMetrics<?>> fileMetrics() {
+  void endChunk() {
+    uuids.endChunk();
+  }
+
+  /** For floating-point columns, NaN counts and bounds without NaN; for UUIDs, safe bounds. */
+  Optional<FieldMetrics<?>> fileMetrics(boolean uuidBounds) {
+    if (kind == Type.TypeID.UUID) {
+      return Optional.of(
+          uuidBounds
+              ? uuids.fileMetrics(field, values, nulls)
+              : new FieldMetrics<>(field.fieldId(), values, nulls));
+    }
     if (!isFloating()) {
       return Optional.empty();
     }

@@ -48,7 +48,7 @@ public final class ParquetSink implements AutoCloseable {
    * How to write a file.
    *
    * @param level zstd's compression level
-   * @param uuidBounds whether the metrics hold bounds for UUIDs
+   * @param uuidBounds whether the metrics may hold bounds for UUIDs
    * @param bloomFilters by field id
    */
   public record Options(
@@ -248,9 +248,12 @@ public final class ParquetSink implements AutoCloseable {
   private Metrics metrics(ParquetMetadata footer) {
     Stream<FieldMetrics<?>> tracked =
         Stream.concat(
-            flat.stream().flatMap(column -> column.writer().statistics.fileMetrics().stream()),
+            flat.stream()
+                .flatMap(
+                    column ->
+                        column.writer().statistics.fileMetrics(options.uuidBounds()).stream()),
             generic == null ? Stream.empty() : generic.metrics());
-    return FileMetrics.of(footer, tracked, schema, options);
+    return FileMetrics.of(footer, tracked, schema, options.metrics());
   }
 
   private void endRowGroup() throws IOException {

@@ -16,6 +16,10 @@ final class ValueDictionary {
   /** Open addressing: an entry's hash above its number plus one, or zero. At most half full. */
   private long[] table = new long[64];
 
+  long heapBytes() {
+    return (long) (entries.length + table.length) * Long.BYTES + data.array.length;
+  }
+
   void encodeLongs(long[] values, int count, int[] ids, int at) {
     for (int i = 0; i < count; i++) {
       long value = values[i];

@@ -190,7 +190,7 @@ class KeyEncoderTest {
     List<StructLike> rows = new ArrayList<>();
     for (long id = 100; id < 200; id++) {
       Map<String, Object> values =
-          Map.of("long", id, "string", "k" + id, "uuid", new UUID(id << 56, 5));
+          Map.of("long", id, "string", "k" + id, "uuid", new UUID(id << 48, 5));
       rows.add(record(schema.asStruct(), values.get(type), 1));
     }
     DataFile file = new TestTable(schema, Map.of()).write(rows.subList(20, 40));

@@ -23,7 +23,6 @@ import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -32,9 +31,10 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,6 +47,8 @@ class ParquetSinkTest {
   private static final Schema ID_AND_TEXT =
       new Schema(
           required(1, "id", Types.LongType.get()), optional(2, "text", Types.StringType.get()));
+
+  private static final Schema UUIDS = new Schema(required(1, "id", Types.UUIDType.get()));
 
   static LongStream seeds() {
     return LongStream.range(0, 12);
@@ -143,32 +145,54 @@ class ParquetSinkTest {
     assertThat(table.readWithIceberg(file, Expressions.equal("text", "v501"))).isEmpty();
   }
 
-  @Test
-  void boundsUuidsAcrossRowGroupsAndNeverInDeleteFiles() {
-    Schema schema = new Schema(required(1, "id", Types.UUIDType.get()));
+  @ParameterizedTest
+  @CsvSource({"1,false", "16777216,false", "16777216,true"})
+  void icebergFindsEveryUuidThoughItComparesThemSigned(String rowGroupBytes, String bloomFilter)
+      throws IOException {
     TestTable table =
         new TestTable(
-            schema,
+            UUIDS,
             Map.of(
                 TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
-                "1",
+                rowGroupBytes,
                 TableProperties.PARQUET_PAGE_SIZE_BYTES,
-                "1"));
-    UUID least = new UUID(1, 1);
-    UUID greatest = new UUID(-1, -1);
-    List<StructLike> rows =
-        Stream.of(least, greatest).map(id -> record(schema.asStruct(), id)).toList();
+                "1",
+                TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + "id",
+                bloomFilter));
+    for (List<UUID> ids :
+        List.of(
+            List.of(new UUID(1, 1), new UUID(2, 1), new UUID(-1, 1)),
+            List.of(new UUID(5, 1), new UUID(5, -1)),
+            List.of(new UUID(-9, -1), new UUID(-3, -1)))) {
+      DataFile file = table.write(uuidRows(ids), Options.of(table.table, Effort.FAST), 1);
 
-    DataFile data = table.write(rows, Options.of(table.table, Effort.FAST), 1);
+      for (UUID id : ids) {
+        var filter = Expressions.equal("id", id);
+        assertThat(new InclusiveMetricsEvaluator(UUIDS, filter).eval(file)).isTrue();
+        assertThat(table.readWithIceberg(file, filter)).contains(List.of(id));
+      }
+    }
+  }
+
+  @Test
+  void boundsUuidsWhereBothOrdersAgreeAndNeverInDeleteFiles() {
+    TestTable table =
+        new TestTable(UUIDS, Map.of(TableProperties.DEFAULT_WRITE_METRICS_MODE, "truncate(3)"));
+    UUID least = new UUID(-9, -1);
+    UUID greatest = new UUID(-3, -1);
+    List<StructLike> rows = uuidRows(List.of(greatest, least));
+
+    DataFile data = table.write(rows);
     DataFile deletes = table.write(rows, Options.forDeletes(table.table), 1);
 
-    assertThat(data.splitOffsets()).hasSize(2);
-    assertThat(data.lowerBounds().get(1))
-        .isEqualTo(Conversions.toByteBuffer(Types.UUIDType.get(), least));
-    assertThat(data.upperBounds().get(1))
-        .isEqualTo(Conversions.toByteBuffer(Types.UUIDType.get(), greatest));
+    assertThat(data.lowerBounds().get(1)).isEqualTo(UUIDUtil.convertToByteBuffer(least));
+    assertThat(data.upperBounds().get(1)).isEqualTo(UUIDUtil.convertToByteBuffer(greatest));
     assertThat(deletes.lowerBounds()).isNullOrEmpty();
     assertThat(deletes.upperBounds()).isNullOrEmpty();
+  }
+
+  private static List<StructLike> uuidRows(List<UUID> ids) {
+    return ids.stream().map(id -> record(UUIDS.asStruct(), id)).toList();
   }
 
   @Test
