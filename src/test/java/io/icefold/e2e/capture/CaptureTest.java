@@ -14,12 +14,15 @@ import io.icefold.ingest.KafkaSettings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -29,6 +32,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -118,6 +122,18 @@ class CaptureTest {
   }
 
   @Test
+  void anInterruptedCopyOfPostgresMissesNoDelete() throws Exception {
+    interruptCopy(Services.postgres(), "public");
+  }
+
+  @Test
+  @Tag("soak")
+  void anInterruptedCopyOfMySqlMissesNoDelete() throws Exception {
+    Database source = Services.mysql();
+    interruptCopy(source, source.name());
+  }
+
+  @Test
   void aWrongPasswordIsNamedButNotShown() throws Exception {
     Database source = Services.postgres();
     Captured.configure(
@@ -130,28 +146,78 @@ class CaptureTest {
         .hasLineCount(1);
   }
 
+  /** Ends each attempt but the last at a known row, which is too large for the producer. */
+  private void interruptCopy(Database source, String schema) throws Exception {
+    source.execute(
+        """
+        CREATE TABLE notes (id int PRIMARY KEY, body text);
+        INSERT INTO notes VALUES (1, ''), (2, ''), (3, ''), (4, repeat('x', 60000)), (5, ''), (6, '')""");
+    String topic = source.name() + "." + schema + ".notes";
+    Captured.configure(icefold, source, "max.batch.size: 1", "offset.flush.interval.ms: 0");
+    String config = Files.readString(icefold.config());
+    Files.writeString(
+        icefold.config(), config.replace("kafka: {", "kafka: {max.request.size: 50000, "));
+    for (String meanwhile :
+        List.of(
+            "SELECT 1",
+            "SELECT 1",
+            "DELETE FROM notes WHERE id = 1; INSERT INTO notes VALUES (7, repeat('x', 60000))")) {
+      source.execute(meanwhile);
+      assertThat(icefold.start("capture").finish().expect(1).err()).contains("Kafka refused");
+    }
+
+    Files.writeString(icefold.config(), config);
+    source.execute("DELETE FROM notes WHERE id = 2");
+    icefold.start("capture").awaitLog("Capturing");
+    source.execute("INSERT INTO notes VALUES (8, '')");
+
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .untilAsserted(() -> assertThat(liveIds(topic)).containsExactly(3, 4, 5, 6, 7, 8));
+  }
+
+  private static Set<Integer> liveIds(String topic) throws IOException {
+    Set<Integer> ids = new TreeSet<>();
+    for (JsonNode change : events(topic, 1)) {
+      ids.remove(change.at("/before/id").asInt());
+      if (change.hasNonNull("after")) {
+        ids.add(change.at("/after/id").asInt());
+      }
+    }
+    return ids;
+  }
+
   private static ConfigResource resource(String topic) {
     return new ConfigResource(ConfigResource.Type.TOPIC, topic);
   }
 
   /** Each record's operation and new row, once there are at least so many. */
   private static List<String> changes(String topic, int least) throws IOException {
-    List<String> changes = new ArrayList<>();
+    return events(topic, least).stream()
+        .map(change -> change.get("op").asText() + " " + change.get("after"))
+        .toList();
+  }
+
+  private static List<JsonNode> events(String topic, int least) throws IOException {
+    List<JsonNode> changes = new ArrayList<>();
     Map<String, Object> settings =
         KafkaSettings.reader(Map.of("bootstrap.servers", Kafka.servers()));
     try (KafkaConsumer<ByteBuffer, ByteBuffer> consumer = new KafkaConsumer<>(settings)) {
       TopicPartition partition = new TopicPartition(topic, 0);
       consumer.assign(List.of(partition));
       consumer.seek(partition, 0);
-      Instant deadline = Instant.now().plusSeconds(60);
+      Instant deadline = Instant.now().plusSeconds(40);
       while (changes.size() < least || consumer.currentLag(partition).orElse(1) > 0) {
         assertThat(Instant.now()).as("only %s", changes).isBefore(deadline);
         for (ConsumerRecord<ByteBuffer, ByteBuffer> record :
             consumer.poll(Duration.ofMillis(200))) {
+          if (record.value() == null) {
+            continue;
+          }
           JsonNode change =
               JSON.readTree(StandardCharsets.UTF_8.decode(record.value()).toString())
                   .get("payload");
-          changes.add(change.get("op").asText() + " " + change.get("after"));
+          changes.add(change);
         }
       }
     }

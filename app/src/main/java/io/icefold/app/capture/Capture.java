@@ -87,7 +87,9 @@ public final class Capture {
             (events, committer) -> {
               publisher.publish(events.stream().map(ChangeEvent::value).toList());
               for (ChangeEvent<SourceRecord, SourceRecord> event : events) {
-                committer.markProcessed(event);
+                if (FirstCopy.mayStorePosition(event.value())) {
+                  committer.markProcessed(event);
+                }
               }
               committer.markBatchFinished();
               count(events.size());

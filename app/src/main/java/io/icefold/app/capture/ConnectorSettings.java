@@ -40,6 +40,8 @@ final class ConnectorSettings {
     clients.keySet().removeIf(key -> key.startsWith("group."));
     Map<String, String> settings = new HashMap<>(clients);
     settings.put("name", prefix);
+    settings.put("snapshot.mode", "custom");
+    settings.put("snapshot.mode.custom.name", FirstCopy.NAME);
     settings.put("skipped.operations", "none");
     settings.put("decimal.handling.mode", "precise");
     // Lets the position advance while only other tables change, so the database can drop its log.
