@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -265,6 +266,15 @@ public final class RowBuffer {
       int length = Bytes.getInt(rowPages[i], rowStarts[i]);
       rowStarts[i] = Bytes.offset(into.add(rowPages[i], rowStarts[i], length));
       rowPages[i] = copy;
+    }
+  }
+
+  /** Gathers {@code rows[from, to)} into the batch, one full batch after another. */
+  public void forEachBatch(
+      int[] rows, int from, int to, ColumnBatch batch, Consumer<ColumnBatch> action) {
+    for (int done = from; done < to; done += batch.size()) {
+      gather(rows, done, batchLength(rows, done, to), batch);
+      action.accept(batch);
     }
   }
 

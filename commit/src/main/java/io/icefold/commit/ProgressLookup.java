@@ -1,0 +1,62 @@
+package io.icefold.commit;
+
+import io.icefold.common.IcefoldException;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a branch's progress. Snapshot summaries follow a rollback but expire, and table properties
+ * do the opposite, so the record is kept in both.
+ */
+final class ProgressLookup {
+  /** The name of the summary entry, and of the property that copies the main branch's latest. */
+  static final String KEY = "icefold.progress";
+
+  /** The property that says which snapshot the copy is from: {@code sequence-number:id}. */
+  static final String COPIED_FROM = "icefold.progress.snapshot";
+
+  private ProgressLookup() {}
+
+  static @Nullable String stamp(Snapshot snapshot) {
+    return snapshot.summary() == null ? null : snapshot.summary().get(KEY);
+  }
+
+  static Optional<Progress> resolve(String table, TableMetadata metadata, String branch) {
+    try {
+      return Optional.ofNullable(find(metadata, branch)).map(ProgressFormat::parse);
+    } catch (IcefoldException e) {
+      throw new IcefoldException(
+          "Cannot tell where table " + table + " stands. " + e.getMessage(), e);
+    }
+  }
+
+  private static @Nullable String find(TableMetadata metadata, String branch) {
+    SnapshotRef head = metadata.ref(branch);
+    Snapshot oldest = null;
+    if (head != null) {
+      for (Snapshot ancestor : SnapshotUtil.ancestorsOf(head.snapshotId(), metadata::snapshot)) {
+        String stamp = stamp(ancestor);
+        if (stamp != null) {
+          return stamp;
+        }
+        oldest = ancestor;
+      }
+    }
+    String copy = metadata.properties().get(KEY);
+    if (copy == null || !branch.equals(SnapshotRef.MAIN_BRANCH)) {
+      return null;
+    }
+    if (oldest != null && metadata.property(COPIED_FROM, "").endsWith(":" + oldest.parentId())) {
+      return copy;
+    }
+    throw new IcefoldException(
+        "No snapshot that icefold wrote is left in its history, and it may have been rolled back or replaced since. Rebuild it with 'icefold resync', or"
+            + " remove the table property "
+            + KEY
+            + " and set 'start-from'.");
+  }
+}

@@ -1,0 +1,25 @@
+package io.icefold.common;
+
+import java.util.Objects;
+
+/** Puts a library's exception into one line. */
+public final class Failures {
+  private Failures() {}
+
+  /** The innermost cause, which is the one that says what went wrong, without secrets. */
+  public static String describe(Throwable failure) {
+    Throwable cause = failure;
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    String message = Objects.toString(cause.getMessage(), "").strip().replaceFirst("\\.$", "");
+    // These give only a path or a host as their message.
+    boolean needsKind =
+        message.isEmpty()
+            || cause instanceof java.nio.file.FileSystemException
+            || cause instanceof java.net.UnknownHostException
+            || cause instanceof ClassNotFoundException;
+    return Secrets.mask(
+        needsKind ? (cause.getClass().getSimpleName() + " " + message).strip() : message);
+  }
+}

@@ -1,0 +1,43 @@
+package io.icefold.common;
+
+/**
+ * How one process divides its heap, whatever the number of tables. What is left over goes to
+ * fetched records, table metadata and the collector's young generation.
+ */
+public record MemoryBudget(long heapBytes) {
+
+  public static MemoryBudget ofThisProcess() {
+    return new MemoryBudget(Runtime.getRuntime().maxMemory());
+  }
+
+  /** Changes that wait for their commit, in all tables. */
+  public long bufferBytes() {
+    return heapBytes * 30 / 100;
+  }
+
+  /** How many rewrites may run at once. */
+  public int rewrites() {
+    return (int)
+        Math.max(1, Math.min(Runtime.getRuntime().availableProcessors() / 2, heapBytes >> 30));
+  }
+
+  /** The row groups and unsorted rows that one rewrite may hold. */
+  public long rewriteBytes() {
+    return heapBytes * 15 / 100 / rewrites();
+  }
+
+  /** How many flushes and folds may run at once; each holds a row group and a file's keys. */
+  public int flushes() {
+    return (int) Math.max(2, Math.min(16, heapBytes >> 28));
+  }
+
+  /** The key indexes of small files. */
+  public long indexBytes() {
+    return heapBytes * 6 / 100;
+  }
+
+  /** The bitmaps of dead rows. */
+  public long positionBytes() {
+    return heapBytes * 3 / 100;
+  }
+}
