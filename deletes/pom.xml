@@ -15,5 +15,10 @@
       <artifactId>icefold-columns</artifactId>
       <version>${project.version}</version>
     </dependency>
+  <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+      <version>3.2.4</version>
+    </dependency>
   </dependencies>
 </project>
