@@ -14,5 +14,6 @@ public record CompactionReport(
     String reason,
     int filesRemoved,
     int filesAdded,
+    int equalityFilesFolded,
     long bytesWritten,
     Duration took) {}

@@ -1,5 +1,6 @@
 package io.icefold.compaction;
 
+import io.icefold.common.IcefoldException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,15 @@ public record CompactionSettings(
     @Nullable Duration removeForeignOrphansAfter) {
 
   public static final CompactionSettings DEFAULTS = new CompactionSettings(null, null, null, null);
+
+  public CompactionSettings {
+    if (restorePoints != null
+        && purgeDeletedWithin != null
+        && restorePoints.keep().compareTo(purgeDeletedWithin) >= 0) {
+      throw new IcefoldException(
+          "'restore-points' would keep deleted values for longer than 'purge-deleted-within' allows. Shorten 'keep'.");
+    }
+  }
 
   /** A tag is set {@code every} so often and kept for {@code keep}. */
   public record RestorePoints(Duration every, Duration keep) {}

@@ -12,6 +12,13 @@ public final class ReadBound {
 
   private ReadBound() {}
 
+  /** Whether a writer, this many of whose commits are still to be folded, may make another. */
+  public static boolean admitsCommit(TableStats stats, int ownEqualityCommits) {
+    return ownEqualityCommits < MAX_EQUALITY_COMMITS
+        && stats.deadShare() <= MAX_DEAD_SHARE
+        && stats.mostSmallFiles() < MAX_SMALL_FILES;
+  }
+
   /** How much of the bound is used, by its tightest part: 1 is at the bound. */
   public static double used(TableStats stats, int writers) {
     double equality = (double) stats.equalityCommits() / (MAX_EQUALITY_COMMITS * writers);
