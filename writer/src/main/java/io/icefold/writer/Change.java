@@ -1,5 +1,7 @@
 package io.icefold.writer;
 
+import io.icefold.commit.SourcePosition;
+
 /** What a record says besides its row. One instance is filled again for every record. */
 public final class Change {
   /** Stands for a position part or a time that the record does not give. */
@@ -43,6 +45,10 @@ public final class Change {
 
   /** Whether the record is a Debezium envelope, whose tombstones only echo its deletes. */
   public boolean enveloped;
+
+  SourcePosition position() {
+    return new SourcePosition(major, minor, sourceMicros);
+  }
 
   public void clear() {
     op = Op.NONE;

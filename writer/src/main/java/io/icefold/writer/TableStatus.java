@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param inexact why the table may differ from its source; empty when it is exact
  * @param stalled whether records have waited far longer than the commit interval with no commit
  * @param partitions the Kafka partitions that this instance holds
+ * @param writers the instances that write the table, at least 1
  * @param lagRecords records of those partitions that are not committed
  * @param lagTime how long the oldest of them has been in Kafka
  * @param recentCompactions newest first
@@ -26,6 +27,7 @@ public record TableStatus(
     List<String> inexact,
     boolean stalled,
     List<Integer> partitions,
+    int writers,
     long lagRecords,
     Duration lagTime,
     @Nullable Instant lastCommit,

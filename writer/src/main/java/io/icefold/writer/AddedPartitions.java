@@ -1,0 +1,86 @@
+package io.icefold.writer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefold.commit.PartitionProgress;
+import io.icefold.commit.Progress;
+import io.icefold.commit.SourcePosition;
+import io.icefold.common.IcefoldException;
+import io.icefold.compaction.ManagedTable;
+import java.nio.ByteBuffer;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Added partitions move keys, whose older changes may still lie unread where they used to go. A
+ * table takes in the new partitions when the first moved key shows up, and only after every old
+ * partition has been applied up to its own first moved key.
+ */
+final class AddedPartitions {
+  private AddedPartitions() {}
+
+  static boolean hasMoved(ChangeLog log, LogRecord record, int oldCount) {
+    ByteBuffer key = record.key();
+    return record.partition() >= oldCount
+        || (key != null && log.partitionOf(key, oldCount) != record.partition());
+  }
+
+  static void admit(Mirror mirror, ChangeLog.Topic topic, int oldCount) {
+    ChangeLog log = mirror.source().log();
+    ManagedTable known = mirror.load();
+    if (known == null || !known.store().current().table().schema().identifierFieldIds().isEmpty()) {
+      Replay.run(
+          mirror, oldCount, record -> isOld(mirror, log, record, oldCount, topic.partitions()));
+    }
+    ManagedTable table = mirror.load();
+    if (table == null) {
+      return;
+    }
+    table
+        .store()
+        .commit(
+            draft -> {
+              Progress progress = draft.base().progress().orElseThrow();
+              Progress.Truncation truncation = progress.truncation();
+              SortedMap<Integer, PartitionProgress> added = new TreeMap<>();
+              for (int partition = progress.partitions().size();
+                  partition < topic.partitions();
+                  partition++) {
+                added.put(
+                    partition,
+                    PartitionProgress.at(
+                        0, truncation == null ? SourcePosition.NONE : truncation.position()));
+              }
+              if (!added.isEmpty()) {
+                draft
+                    .record(progress.with(added).inEpoch(draft.newEpoch()))
+                    .describe("partitions", "partitions were added to the topic")
+                    .stamp();
+              }
+            });
+  }
+
+  private static boolean isOld(
+      Mirror mirror, ChangeLog log, LogRecord record, int oldCount, int newCount) {
+    if (!hasMoved(log, record, oldCount)) {
+      return true;
+    }
+    if (log.partitionOf(requireNonNull(record.key()), newCount) != record.partition()) {
+      throw new IcefoldException(
+          "Cannot write table "
+              + mirror.name()
+              + ": topic "
+              + log.name()
+              + " has grown from "
+              + oldCount
+              + " to "
+              + newCount
+              + " partitions, and the key at partition "
+              + record.partition()
+              + ", offset "
+              + record.offset()
+              + " is where Kafka's partitioner puts it for neither number, so its changes cannot be put in order. Snapshot the source into a new topic, and fill a new table from that.");
+    }
+    return false;
+  }
+}

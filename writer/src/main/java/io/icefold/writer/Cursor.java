@@ -1,0 +1,124 @@
+package io.icefold.writer;
+
+import io.icefold.commit.PartitionProgress;
+import io.icefold.commit.Progress;
+import io.icefold.commit.SourcePosition;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one partition, and tells a restarted connector's repeats from new changes. */
+final class Cursor {
+  private static final String RUN_HEADER = "__debezium.context.runId";
+
+  private final Progress.@Nullable Truncation truncation;
+
+  /** The next record to read. */
+  long offset;
+
+  private long major;
+  private long minor;
+  private long micros;
+  private long unorderedMicros;
+  private int atMark;
+  private int replayed;
+  private int run;
+
+  Cursor(PartitionProgress start, Progress.@Nullable Truncation truncation) {
+    this.truncation = truncation;
+    offset = start.offset();
+    major = start.mark().major();
+    minor = start.mark().minor();
+    micros = start.mark().micros();
+    unorderedMicros = start.unorderedMicros();
+    atMark = start.atMark();
+    replayed = start.replayed();
+    run = start.run();
+  }
+
+  PartitionProgress progress() {
+    return new PartitionProgress(
+        offset, new SourcePosition(major, minor, micros), unorderedMicros, atMark, replayed, run);
+  }
+
+  /** Whether the change is to be applied. Must see each record once, in order. */
+  boolean admit(Change change, LogRecord record, boolean append) {
+    if (change.op == Change.Op.NONE) {
+      return false;
+    }
+    if (change.op == Change.Op.TOMBSTONE) {
+      // It has no position, so it shares the fate of the delete that it follows.
+      return append ? !change.enveloped && minor < 0 : replayed < 0;
+    }
+    if (change.op == Change.Op.READ || change.minor < 0) {
+      return admitUnordered(change);
+    }
+    int order = order(change);
+    if (order < 0) {
+      replayed = 0;
+      return false;
+    }
+    if (order > 0) {
+      major = change.major;
+      minor = change.minor;
+      micros = Math.max(micros, change.sourceMicros);
+      atMark = 0;
+    }
+    if (append && !countAtMark(record)) {
+      return false;
+    }
+    replayed = -1;
+    return true;
+  }
+
+  /** Whether the change is below the mark. Changes nothing. */
+  boolean isRepeat(Change change) {
+    return change.minor >= 0 && order(change) < 0;
+  }
+
+  /** Positions start again after a failover, so a later time outranks any position. */
+  private int order(Change change) {
+    return minor < 0 || change.sourceMicros > micros
+        ? 1
+        : SourcePosition.compare(change.major, change.minor, major, minor);
+  }
+
+  /** The rows of one COPY share a position. Applying them again is harmless, but for appends. */
+  private boolean countAtMark(LogRecord record) {
+    int recordRun = Arrays.hashCode(record.header(RUN_HEADER));
+    if (recordRun != run) {
+      run = recordRun;
+      replayed = 0;
+    }
+    if (replayed >= 0 && replayed < atMark) {
+      replayed++;
+      return false;
+    }
+    atMark++;
+    return true;
+  }
+
+  private boolean admitUnordered(Change change) {
+    long seen = change.envelopeMicros >= 0 ? change.envelopeMicros : change.sourceMicros;
+    if (truncation != null && precedes(change, seen, truncation)) {
+      return false;
+    }
+    unorderedMicros = Math.max(unorderedMicros, seen);
+    if (change.op != Change.Op.READ) {
+      replayed = -1;
+    }
+    return true;
+  }
+
+  /**
+   * A snapshot's source time is from another clock than a streamed change's, so the connector's
+   * decides.
+   */
+  private static boolean precedes(Change change, long seen, Progress.Truncation truncation) {
+    SourcePosition at = truncation.position();
+    if (change.minor >= 0 && at.isKnown()) {
+      return seen <= truncation.envelopeMicros()
+          && SourcePosition.compare(change.major, change.minor, at.major(), at.minor()) < 0;
+    }
+    return seen >= 0 && seen < truncation.envelopeMicros();
+  }
+}
