@@ -1,0 +1,133 @@
+package io.icefold.ingest;
+
+import io.icefold.writer.ChangeLog;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+
+/** The Kafka clients that a process's tables share, each made when it is first needed. */
+final class Cluster implements AutoCloseable {
+  private final Map<String, String> settings;
+  private final Deque<KafkaConsumer<ByteBuffer, ByteBuffer>> idleReaders = new ArrayDeque<>();
+  private @Nullable Admin admin;
+  private @Nullable KafkaProducer<byte[], byte[]> producer;
+
+  Cluster(Map<String, String> settings) {
+    this.settings = settings;
+  }
+
+  Map<String, String> settings() {
+    return settings;
+  }
+
+  synchronized Admin admin() {
+    if (admin == null) {
+      admin = Admin.create(KafkaSettings.admin(settings));
+    }
+    return admin;
+  }
+
+  synchronized KafkaProducer<byte[], byte[]> producer() {
+    if (producer == null) {
+      producer = new KafkaProducer<>(KafkaSettings.producer(settings));
+    }
+    return producer;
+  }
+
+  /** Lends a consumer that belongs to no group. */
+  void withReader(Consumer<KafkaConsumer<ByteBuffer, ByteBuffer>> work) {
+    KafkaConsumer<ByteBuffer, ByteBuffer> reader = takeReader();
+    try {
+      work.accept(reader);
+    } finally {
+      reader.unsubscribe();
+      synchronized (this) {
+        idleReaders.push(reader);
+      }
+    }
+  }
+
+  private synchronized KafkaConsumer<ByteBuffer, ByteBuffer> takeReader() {
+    return idleReaders.isEmpty()
+        ? new KafkaConsumer<>(KafkaSettings.reader(settings))
+        : idleReaders.pop();
+  }
+
+  Map<String, ChangeLog.Topic> describe(Collection<String> topics) {
+    Map<String, ChangeLog.Topic> described = new HashMap<>();
+    await(admin().describeTopics(topics).allTopicNames())
+        .forEach(
+            (name, topic) ->
+                described.put(
+                    name,
+                    new ChangeLog.Topic(topic.topicId().toString(), topic.partitions().size())));
+    return described;
+  }
+
+  /** As a reader of committed records sees them; -1 where no record matches. */
+  Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+    Map<TopicPartition, OffsetSpec> request =
+        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    await(admin().listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all())
+        .forEach((partition, found) -> offsets.put(partition, found.offset()));
+    return offsets;
+  }
+
+  Map<TopicPartition, OffsetAndMetadata> groupOffsets(String group) {
+    return await(admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+  }
+
+  static List<TopicPartition> partitions(String topic, int count) {
+    return IntStream.range(0, count)
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .toList();
+  }
+
+  static <T> T await(Future<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e.getCause());
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    idleReaders.forEach(Cluster::closeAtOnce);
+    if (producer != null) {
+      producer.close(Duration.ZERO);
+    }
+    if (admin != null) {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  /** A polite close would wait for the fetch that the broker is holding. */
+  static void closeAtOnce(KafkaConsumer<?, ?> consumer) {
+    consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ZERO));
+  }
+}

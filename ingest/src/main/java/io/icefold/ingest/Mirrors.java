@@ -1,0 +1,49 @@
+package io.icefold.ingest;
+
+import io.icefold.common.MemoryBudget;
+import io.icefold.compaction.Workspace;
+import io.icefold.writer.Mirror;
+import io.icefold.writer.Source;
+import io.icefold.writer.TableSettings;
+import java.time.InstantSource;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a route's parts together. */
+final class Mirrors implements AutoCloseable {
+  private final Supplier<Catalog> catalog;
+  private final Cluster cluster;
+  private final Workspace workspace =
+      new Workspace(MemoryBudget.ofThisProcess(), InstantSource.system());
+
+  Mirrors(IngestSettings settings, Supplier<Catalog> catalog) {
+    this.catalog = catalog;
+    this.cluster = new Cluster(settings.kafka());
+  }
+
+  Mirror of(Route route, String branch) {
+    TableSettings settings = route.settings();
+    String deadLetterTopic = settings.deadLetterTopic();
+    Source source =
+        new Source(
+            new KafkaLog(cluster, route.topic()),
+            () -> { throw new UnsupportedOperationException("No decoder yet"); },
+            deadLetterTopic == null ? null : new KafkaDeadLetters(cluster, route, deadLetterTopic));
+    return new Mirror(catalog, route.table(), branch, settings, source, workspace);
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  MemoryBudget memory() {
+    return workspace.memory();
+  }
+
+  @Override
+  public void close() {
+    cluster.close();
+    workspace.close();
+  }
+}

@@ -1,0 +1,49 @@
+package io.icefold.ingest;
+
+import io.icefold.writer.Mirror;
+import io.icefold.writer.Recovery;
+import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.catalog.Catalog;
+
+/** An operator's decisions about one table. They need no running instance, and disturb none. */
+public final class TableAdmin {
+  private final IngestSettings settings;
+  private final Catalog catalog;
+  private final Route route;
+
+  public TableAdmin(IngestSettings settings, Catalog catalog, Route route) {
+    this.settings = settings;
+    this.catalog = catalog;
+    this.route = route;
+  }
+
+  /** Rebuilds the table from the start of its topic. */
+  public void resync(boolean force, LongConsumer recordsLeft) {
+    with(
+        (mirrors, main) ->
+            Recovery.resync(main, mirrors.of(route, Recovery.RESYNC_BRANCH), force, recordsLeft));
+  }
+
+  /** Goes on past the record that the table stopped at. */
+  public void skip(int partition, long offset) {
+    with((mirrors, main) -> Recovery.skip(main, partition, offset));
+  }
+
+  /** Goes on past the records that retention has removed. */
+  public void acceptGap() {
+    with((mirrors, main) -> Recovery.acceptGap(main));
+  }
+
+  /** Records that the table has been found equal to its source. */
+  public void markExact() {
+    with((mirrors, main) -> Recovery.markExact(main));
+  }
+
+  private void with(BiConsumer<Mirrors, Mirror> action) {
+    try (Mirrors mirrors = new Mirrors(settings, () -> catalog)) {
+      action.accept(mirrors, mirrors.of(route, SnapshotRef.MAIN_BRANCH));
+    }
+  }
+}

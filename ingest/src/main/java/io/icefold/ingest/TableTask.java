@@ -1,0 +1,482 @@
+package io.icefold.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefold.commit.FencedException;
+import io.icefold.common.IcefoldException;
+import io.icefold.compaction.Pace;
+import io.icefold.compaction.ReadBound;
+import io.icefold.writer.Batch;
+import io.icefold.writer.ChangeLog;
+import io.icefold.writer.DeleteMode;
+import io.icefold.writer.Mirror;
+import io.icefold.writer.StoppedAtRecordException;
+import io.icefold.writer.TableWriter;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drives one table from the fetch thread, which it never blocks. Records are decoded right there,
+ * while they are in the processor's cache; whatever may wait runs in one of three lanes.
+ */
+final class TableTask {
+  private static final Logger LOG = LoggerFactory.getLogger(TableTask.class);
+
+  /** With this many records unread, the table saves its time for intake. */
+  private static final long BACKLOG_RECORDS = 50_000;
+
+  /** How soon other instances' commits are noticed, by the compactor or when waiting for them. */
+  private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+  /** What a task needs of the fetch thread. */
+  interface Fetching {
+    /** Starts reading these partitions at these offsets, in place of the topic's earlier ones. */
+    void read(String topic, Map<Integer, Long> offsets);
+
+    void setPaused(Collection<TopicPartition> partitions, boolean paused);
+  }
+
+  /** One partition's share of a poll, and the offset after it. */
+  private record Fetched(
+      int partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long next) {}
+
+  private final Route route;
+  private final Mirror mirror;
+  private final Fetching fetching;
+  private final Trouble trouble;
+  private final Trouble upkeepTrouble;
+  private final Lag lag = new Lag();
+  private final TableView view;
+
+  /** Has the writer to itself: opens it, or gives it a record that must wait for something. */
+  private final Background slowLane;
+
+  /** Commits a batch, or checks the fence, and folds. */
+  private final Background commitLane;
+
+  /** Rewrites and keeps house. */
+  private final Background upkeepLane;
+
+  private final Deque<Fetched> inbox = new ArrayDeque<>();
+  private ChangeLog.@Nullable Topic topic;
+  private Set<Integer> wanted = Set.of();
+  private Set<Integer> owned = Set.of();
+  private Set<Integer> flowing = Set.of();
+  private @Nullable TableWriter writer;
+  private @Nullable StoppedAtRecordException stoppedAt;
+  private @Nullable List<Long> goal;
+  private boolean reopen;
+  private boolean finishing;
+  private boolean commitSoon;
+  private boolean upkeepDue;
+  private boolean overBudget;
+  private long bufferedBytes;
+  private long sealedBytes;
+  private long nextCommit;
+  private long nextWatch;
+  private boolean compacts;
+
+  TableTask(
+      Route route,
+      Mirror mirror,
+      Fetching fetching,
+      Executor workers,
+      Executor upkeep,
+      Runnable wake) {
+    this.route = route;
+    this.mirror = mirror;
+    this.fetching = fetching;
+    this.trouble = new Trouble(route);
+    this.upkeepTrouble = new Trouble(route);
+    this.slowLane = new Background(workers, wake);
+    this.commitLane = new Background(workers, wake);
+    this.upkeepLane = new Background(upkeep, wake);
+    this.view =
+        new TableView(
+            route, mirror, lag, List.of(trouble, upkeepTrouble), List.of(slowLane, commitLane));
+  }
+
+  TableView view() {
+    return view;
+  }
+
+  Route route() {
+    return route;
+  }
+
+  void discovered(ChangeLog.@Nullable Topic described, List<Long> ends) {
+    reopen |= topic != null && !topic.equals(described);
+    topic = described;
+    lag.ends(ends);
+  }
+
+  /** Takes the partitions that the group gives this instance. */
+  void assign(Set<Integer> partitions) {
+    wanted = partitions;
+    if (route.settings().deletes() == DeleteMode.COPY_ON_WRITE && topic != null) {
+      // Several writers would all rewrite the same files, and the slowest would starve.
+      wanted =
+          partitions.contains(0)
+              ? IntStream.range(0, topic.partitions()).boxed().collect(Collectors.toSet())
+              : Set.of();
+    }
+  }
+
+  /** From now on, hurries to get the table to these offsets, whoever writes them. */
+  void catchUpTo(List<Long> offsets) {
+    goal = offsets;
+    if (topic == null) {
+      trouble.note(
+          new IcefoldException(
+              "Topic "
+                  + route.topic()
+                  + " does not exist. Check its name, or start the connector that creates it."));
+    }
+  }
+
+  void receive(int partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long next) {
+    if (writer != null) {
+      lag.fetched(partition, next, records.isEmpty() ? -1 : records.get(0).timestamp());
+      inbox.add(new Fetched(partition, records, next));
+      feed(writer);
+    }
+  }
+
+  private void feed(TableWriter target) {
+    while (!slowLane.isBusy() && !inbox.isEmpty()) {
+      Fetched fetched = inbox.remove();
+      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = fetched.records();
+      int taken = offer(target, records);
+      bufferedBytes = target.bufferedBytes();
+      if (taken < records.size()) {
+        Fetched rest =
+            new Fetched(
+                fetched.partition(), records.subList(taken, records.size()), fetched.next());
+        if (commitLane.isBusy()) {
+          inbox.addFirst(rest);
+          return;
+        }
+        slowLane.start(() -> acceptAll(target, rest));
+      } else {
+        target.advance(fetched.partition(), fetched.next());
+      }
+    }
+  }
+
+  private static int offer(
+      TableWriter target, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+    int taken = 0;
+    try {
+      while (taken < records.size() && target.offer(new KafkaRecord(records.get(taken)))) {
+        taken++;
+      }
+    } catch (RuntimeException e) {
+      // The slow lane meets the same fault, and there it stops this table alone.
+    }
+    return taken;
+  }
+
+  private Runnable acceptAll(TableWriter target, Fetched fetched) {
+    fetched.records().forEach(record -> target.accept(new KafkaRecord(record)));
+    target.advance(fetched.partition(), fetched.next());
+    return () -> bufferedBytes = target.bufferedBytes();
+  }
+
+  /** Picks up finished work, and starts what is due. */
+  void step(long now) {
+    slowLane.collect(this::failed);
+    commitLane.collect(this::failed);
+    upkeepLane.collect(this::upkeepFailed);
+    if (writer != null && !commitLane.isBusy()) {
+      feed(writer);
+    }
+    if (!slowLane.isBusy() && !commitLane.isBusy()) {
+      if (writer != null) {
+        advance(writer, now);
+      }
+      if (writer == null && topic != null && !finishing) {
+        openIfNeeded(now);
+      }
+    }
+    if (upkeepDue
+        && compacts
+        && !finishing
+        && !upkeepLane.isBusy()
+        && upkeepTrouble.mayRetry(now)) {
+      upkeepDue = false;
+      upkeepLane.start(this::upkeep);
+    }
+    updateFlow();
+  }
+
+  private void openIfNeeded(long now) {
+    if (wanted.isEmpty() && goal == null) {
+      // The table, and any trouble with it, is another instance's.
+      trouble.clear();
+      view.opened(wanted);
+    } else if (trouble.mayRetry(now)) {
+      open(wanted);
+    }
+  }
+
+  private void open(Set<Integer> partitions) {
+    reopen = false;
+    slowLane.start(
+        () -> {
+          TableWriter fresh = new TableWriter(mirror, partitions);
+          fresh.checkOffsets();
+          return () -> opened(fresh, partitions);
+        });
+  }
+
+  private void opened(TableWriter fresh, Set<Integer> partitions) {
+    writer = fresh;
+    owned = partitions;
+    view.opened(partitions);
+    compacts = partitions.contains(0);
+    Map<Integer, Long> offsets = fresh.offsets();
+    lag.restart(offsets);
+    fetching.read(route.topic(), offsets);
+    flowing = partitions;
+    nextWatch = System.nanoTime();
+    nextCommit = nextWatch + route.settings().commitInterval().toNanos();
+  }
+
+  private void advance(TableWriter current, long now) {
+    boolean leaving = isLeaving();
+    boolean arrived = goal != null && lag.hasFetched(goal);
+    if ((leaving || arrived || commitSoon || now - nextCommit >= 0) && current.hasUncommitted()) {
+      commit(current, now, leaving || arrived);
+    } else if (leaving) {
+      close();
+    } else if (now - nextWatch >= 0) {
+      Runnable fence = current.fenceCheck();
+      inCommitLane(now, arrived, fence, () -> {});
+    }
+    if (now - nextCommit >= 0) {
+      nextCommit = now + route.settings().commitInterval().toNanos();
+    }
+    commitSoon = false;
+  }
+
+  private boolean isLeaving() {
+    return finishing || reopen || !wanted.equals(owned);
+  }
+
+  private void commit(TableWriter current, long now, boolean last) {
+    Batch batch = current.seal();
+    sealedBytes = batch.bytes();
+    bufferedBytes = 0;
+    lag.sealed();
+    nextCommit = now + route.settings().commitInterval().toNanos();
+    Duration patience = compacts ? Duration.ZERO : PATIENCE;
+    inCommitLane(now, last, () -> current.commit(batch, patience), this::batchCommitted);
+  }
+
+  private void inCommitLane(long now, boolean last, Runnable work, Runnable then) {
+    Duration interval = route.settings().commitInterval();
+    boolean watchesOthers =
+        goal != null || (compacts && topic != null && owned.size() < topic.partitions());
+    nextWatch =
+        now
+            + (watchesOthers ? WATCH_INTERVAL : Collections.max(List.of(interval, WATCH_INTERVAL)))
+                .toNanos();
+    // A fold writes each touched file's positions anew, so under a backlog it takes several
+    // commits.
+    int foldAfter =
+        pace() == Pace.BACKLOG && !last && lag.unread() > 0
+            ? ReadBound.MAX_EQUALITY_COMMITS - 1
+            : 1;
+    boolean folds = compacts;
+    commitLane.start(
+        () -> {
+          work.run();
+          if (folds) {
+            mirror.fold(foldAfter);
+          }
+          return () -> {
+            then.run();
+            upkeepDue = true;
+            reviewTrouble(false);
+          };
+        });
+  }
+
+  private void batchCommitted() {
+    sealedBytes = 0;
+    lag.committed();
+    reviewTrouble(true);
+  }
+
+  private void reviewTrouble(boolean hasCommitted) {
+    Map<Integer, Long> committed = view.committed();
+    if (stoppedAt != null
+        && (!owned.contains(stoppedAt.partition())
+            || committed.getOrDefault(stoppedAt.partition(), 0L) > stoppedAt.offset())) {
+      stoppedAt = null;
+    }
+    if (stoppedAt == null && (hasCommitted || (lag.unread() == 0 && lag.records(committed) == 0))) {
+      trouble.clear();
+    }
+  }
+
+  private Pace pace() {
+    return lag.unread() > BACKLOG_RECORDS || goal != null ? Pace.BACKLOG : Pace.LIVE;
+  }
+
+  private Runnable upkeep() {
+    mirror.keepHouse();
+    // One rewrite at a time, so that other tables get their turns.
+    boolean more = mirror.rewrite(pace());
+    return () -> {
+      upkeepDue |= more;
+      upkeepTrouble.clear();
+    };
+  }
+
+  private void upkeepFailed(Throwable fault) {
+    if (!(fault instanceof FencedException)) {
+      upkeepTrouble.note(fault);
+    }
+  }
+
+  /** The consumer met a fault in one of this table's partitions. */
+  void fetchFailed(RuntimeException fault) {
+    reopen = true;
+    trouble.note(fault);
+  }
+
+  private void failed(Throwable fault) {
+    close();
+    if (fault instanceof FencedException) {
+      LOG.info(
+          "{}: reading again from the table's offsets, as {}", route.table(), fault.getMessage());
+    } else {
+      trouble.note(fault);
+      stoppedAt = fault instanceof StoppedAtRecordException record ? record : stoppedAt;
+    }
+  }
+
+  private void close() {
+    writer = null;
+    inbox.clear();
+    bufferedBytes = 0;
+    sealedBytes = 0;
+    flowing = Set.of();
+    compacts = false;
+    fetching.read(route.topic(), Map.of());
+  }
+
+  private void updateFlow() {
+    Set<Integer> allowed;
+    if (writer == null
+        || slowLane.isBusy()
+        || !inbox.isEmpty()
+        || isLeaving()
+        || (overBudget && commitLane.isBusy())) {
+      allowed = Set.of();
+    } else {
+      // A stopped table commits nothing else until it has got past the record.
+      allowed =
+          stoppedAt == null
+              ? owned
+              : owned.stream()
+                  .filter(partition -> partition == requireNonNull(stoppedAt).partition())
+                  .collect(Collectors.toSet());
+    }
+    if (!allowed.equals(flowing)) {
+      Set<Integer> open = allowed;
+      fetching.setPaused(
+          partitions(owned.stream().filter(partition -> !open.contains(partition))), true);
+      fetching.setPaused(partitions(open.stream()), false);
+      flowing = allowed;
+    }
+  }
+
+  private List<TopicPartition> partitions(Stream<Integer> numbers) {
+    return numbers.map(number -> new TopicPartition(route.topic(), number)).toList();
+  }
+
+  long bufferedBytes() {
+    return bufferedBytes;
+  }
+
+  long sealedBytes() {
+    return sealedBytes;
+  }
+
+  /** Whether {@link #relieve} would free memory now. */
+  boolean canRelieve() {
+    return writer != null && !slowLane.isBusy() && !commitLane.isBusy() && !commitSoon;
+  }
+
+  /**
+   * Frees buffer memory: by dropping superseded changes if that frees enough, else by committing.
+   */
+  void relieve() {
+    TableWriter current = requireNonNull(writer);
+    current.squeeze();
+    commitSoon = current.bufferedBytes() > bufferedBytes * 0.85;
+    bufferedBytes = current.bufferedBytes();
+  }
+
+  /**
+   * While the budget is spent, a table takes no records as long as its last batch is committing.
+   */
+  void setOverBudget(boolean spent) {
+    overBudget = spent;
+  }
+
+  /** Whether nothing is left uncommitted in partitions that are no longer this instance's. */
+  boolean hasHandedOver() {
+    return writer == null || (!finishing && wanted.containsAll(owned));
+  }
+
+  boolean isStopped() {
+    Trouble.Problem problem = view.problem();
+    return problem != null && problem.lasting();
+  }
+
+  boolean hasReachedGoal() {
+    if (goal == null
+        || writer == null
+        || slowLane.isBusy()
+        || commitLane.isBusy()
+        || upkeepLane.isBusy()
+        || !lag.hasFetched(goal)) {
+      return false;
+    }
+    if (!writer.hasTable()) {
+      return !owned.isEmpty() || goal.stream().allMatch(end -> end == 0);
+    }
+    Map<Integer, Long> offsets = view.tableOffsets();
+    List<Long> ends = goal;
+    return IntStream.range(0, ends.size())
+            .allMatch(partition -> offsets.getOrDefault(partition, 0L) >= ends.get(partition))
+        && mirror.stats().equalityDeleteFiles() == 0
+        && ReadBound.admitsCommit(mirror.stats(), 0);
+  }
+
+  /** Commits what is buffered, and takes on nothing more. */
+  void finish() {
+    finishing = true;
+  }
+}
