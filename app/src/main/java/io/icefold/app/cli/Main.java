@@ -46,7 +46,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
     })
 public final class Main {
   private static final List<Class<?>> COMMANDS =
-      List.of(CaptureCommand.class, CompletionCommand.class);
+      List.of(
+          DemoCommand.class,
+          RunCommand.class,
+          StatusCommand.class,
+          ScanCommand.class,
+          CompactCommand.class,
+          ResyncCommand.class,
+          ResumeCommand.class,
+          CaptureCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = {"-h", "--help"},
@@ -150,9 +159,7 @@ public final class Main {
     log.debug("The command failed", e);
     boolean worded = e instanceof IcefoldException || e instanceof Catalogs.UnavailableException;
     String message =
-        worded
-            ? Secrets.mask(String.valueOf(e.getMessage()))
-            : Failures.describe(e) + ". '--log-level debug' shows where this happened.";
+        Failures.explain(e) + (worded ? "" : " '--log-level debug' shows where this happened.");
     if (logFormat == Logging.Format.JSON) {
       log.error(message);
     } else {

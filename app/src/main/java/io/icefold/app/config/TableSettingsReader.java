@@ -1,5 +1,6 @@
 package io.icefold.app.config;
 
+import io.icefold.common.IcefoldException;
 import io.icefold.compaction.CompactionSettings;
 import io.icefold.compaction.CompactionSettings.RestorePoints;
 import io.icefold.schemas.SourceRules;
@@ -9,6 +10,7 @@ import io.icefold.schemas.SourceRules.MissingFields;
 import io.icefold.schemas.SourceRules.Mode;
 import io.icefold.schemas.SourceRules.NewColumnDefault;
 import io.icefold.writer.StartFrom;
+import io.icefold.writer.TableLayout;
 import io.icefold.writer.TableSettings;
 import java.time.Duration;
 import java.time.Instant;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,15 +84,43 @@ final class TableSettingsReader {
         last("format-version")
             .map(version -> Integer.parseInt(version.oneOf(List.of("2", "3"))))
             .orElse(defaults.formatVersion()),
-        names("partition-by"),
-        names("sort-by"),
+        terms("partition-by", terms -> TableLayout.checkSyntax(terms, List.of())),
+        terms("sort-by", terms -> TableLayout.checkSyntax(List.of(), terms)),
         deadLetterTopic(),
-        new CompactionSettings(
-            duration("snapshot-retention").orElse(null),
-            last("restore-points").map(TableSettingsReader::restorePoints).orElse(null),
-            duration("purge-deleted-within").orElse(null),
-            duration("remove-foreign-orphans-after").orElse(null)),
+        upkeep(),
         properties);
+  }
+
+  private CompactionSettings upkeep() {
+    return checked(
+        "purge-deleted-within",
+        () ->
+            new CompactionSettings(
+                duration("snapshot-retention").orElse(null),
+                last("restore-points").map(TableSettingsReader::restorePoints).orElse(null),
+                duration("purge-deleted-within").orElse(null),
+                duration("remove-foreign-orphans-after").orElse(null)));
+  }
+
+  private List<String> terms(String key, Consumer<List<String>> check) {
+    return checked(
+        key,
+        () -> {
+          check.accept(names(key));
+          return names(key);
+        });
+  }
+
+  /** Gives the key's line to a refusal that comes from another module. */
+  private <T> T checked(String key, Supplier<T> build) {
+    try {
+      return build.get();
+    } catch (ConfigException e) {
+      throw e;
+    } catch (IcefoldException e) {
+      Setting setting = last(key).orElseThrow(() -> e);
+      throw setting.file().error(setting.line(), String.valueOf(e.getMessage()));
+    }
   }
 
   private SourceRules source() {

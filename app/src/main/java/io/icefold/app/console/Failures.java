@@ -1,11 +1,19 @@
 package io.icefold.app.console;
 
+import io.icefold.common.IcefoldException;
 import java.util.Objects;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Puts a library's exception into one line. */
 public final class Failures {
   private Failures() {}
+
+  /** Our own message as it stands, else as {@link #describe} gives it. */
+  public static String explain(Throwable failure) {
+    return failure instanceof IcefoldException
+        ? Secrets.mask(String.valueOf(failure.getMessage()))
+        : describe(failure) + ".";
+  }
 
   /** The innermost cause, which is the one that says what went wrong, without secrets. */
   public static String describe(Throwable failure) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -75,6 +76,12 @@ public final class Text {
   /** The choice that is most like what was typed. */
   public static String nearest(String typed, Collection<String> choices) {
     return Collections.min(choices, Comparator.comparingInt(choice -> distance(typed, choice)));
+  }
+
+  /** A sentence to append that names the nearest choice; empty when there is none. */
+  public static String suggestion(Object typed, Collection<?> choices) {
+    List<String> names = choices.stream().map(Object::toString).sorted().toList();
+    return names.isEmpty() ? "" : " The nearest is " + nearest(typed.toString(), names) + ".";
   }
 
   /** Whether a slip of the hand explains how the text differs from one of the choices. */

@@ -246,6 +246,7 @@ class ConfigTest {
           columns: {a: {type: date, from: base64}}    | cannot be read from that
           restore-points: {every: 1h}                 | both 'every' and 'keep'
           exclude-columns: [“ssn”]                    | curly quote
+          partition-by: [week(at)]                    | day(c)
           key: [a, a]                                 | twice
           exclude-topics: x                           | goes with 'topic-pattern'
           """)
@@ -286,6 +287,7 @@ class ConfigTest {
           schema-registry:~  url: localhost:8081                           | 1 | http://
           commit-interval: 1s                                              | 1 | under 'defaults'
           defaults: {key: [id], exclude-columns: [id]}                     | 1 | keeps out
+          defaults: {restore-points: {every: 1h, keep: 3d}, purge-deleted-within: 1d} | 1 | Shorten 'keep'
           tables:~- topic: t~- table: a.b                                  | 2 | without 'table'
           tables:~- {topic: t, table: orders}                              | 2 | NAMESPACE.TABLE
           tables:~- {topic: t, table: a./etc/b}                            | 2 | NAMESPACE.TABLE

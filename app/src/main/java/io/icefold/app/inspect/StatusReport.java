@@ -1,0 +1,178 @@
+package io.icefold.app.inspect;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefold.app.console.Grid;
+import io.icefold.app.console.ProgressBar;
+import io.icefold.app.console.Text;
+import io.icefold.commit.Progress;
+import io.icefold.common.IcefoldException;
+import io.icefold.compaction.ReadBound;
+import io.icefold.compaction.TableStats;
+import io.icefold.ingest.Route;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.jspecify.annotations.Nullable;
+
+/** Each table's lag and files, from the catalog and Kafka alone. */
+public final class StatusReport {
+  /**
+   * One table.
+   *
+   * @param lagRecords null when the topic is missing or the table's progress cannot be read
+   * @param writers the running instances that hold partitions of the topic
+   */
+  private record Entry(
+      Route route,
+      boolean exists,
+      @Nullable Long lagRecords,
+      @Nullable Instant lastCommit,
+      int writers,
+      TableStats files,
+      List<String> inexact,
+      @Nullable String problem) {
+
+    double boundUsed() {
+      return ReadBound.used(files, Math.max(1, writers));
+    }
+  }
+
+  private final Deployment deployment;
+  private final Map<String, Map<Integer, Long>> starts;
+  private final Map<String, Map<Integer, Long>> ends;
+  private final Map<String, Integer> writers;
+  private final List<Entry> entries = new ArrayList<>();
+
+  public StatusReport(Deployment deployment) {
+    this.deployment = deployment;
+    List<Route> routes = deployment.routes();
+    starts = deployment.cluster().offsets(routes, OffsetSpec.earliest());
+    ends = deployment.cluster().offsets(routes, OffsetSpec.latest());
+    writers = deployment.cluster().writers();
+    try (ProgressBar bar = new ProgressBar("Reading", "tables")) {
+      for (Route route : routes) {
+        entries.add(read(route));
+        bar.update(entries.size(), routes.size());
+      }
+    }
+  }
+
+  public List<String> lines(Instant now) {
+    Grid grid =
+        new Grid(
+            List.of(
+                "TABLE",
+                "WRITERS",
+                "LAG",
+                "LAST COMMIT",
+                "DATA",
+                "EQUALITY",
+                "POSITION",
+                "VECTORS",
+                "BOUND",
+                "STORED",
+                "LIVE"));
+    List<String> notes = new ArrayList<>();
+    for (Entry entry : entries) {
+      String table = entry.route().table().toString();
+      TableStats files = entry.files();
+      grid.add(
+          List.of(
+              table,
+              Text.count(entry.writers()),
+              entry.lagRecords() == null ? "-" : Text.count(entry.lagRecords()),
+              entry.lastCommit() == null
+                  ? "never"
+                  : Text.roughly(Duration.between(entry.lastCommit(), now)) + " ago",
+              Text.count(files.dataFiles()),
+              Text.count(files.equalityDeleteFiles()),
+              Text.count(files.positionDeleteFiles()),
+              Text.count(files.deletionVectors()),
+              Text.percent(entry.boundUsed()),
+              Text.bytes(files.storedBytes()),
+              Text.bytes(files.liveBytes())));
+      entry.inexact().forEach(reason -> notes.add(table + " is inexact: " + reason));
+      if (entry.problem() != null) {
+        notes.add(table + ": " + entry.problem());
+      }
+    }
+    return Stream.concat(grid.drain().stream(), notes.stream().map(Text::printable)).toList();
+  }
+
+  public String json() {
+    ObjectNode report = JsonNodeFactory.instance.objectNode();
+    ArrayNode tables = report.putArray("tables");
+    for (Entry entry : entries) {
+      TableStats files = entry.files();
+      ObjectNode table =
+          tables
+              .addObject()
+              .put("table", entry.route().table().toString())
+              .put("topic", entry.route().topic())
+              .put("exists", entry.exists())
+              .put("writers", entry.writers())
+              .put("lagRecords", entry.lagRecords())
+              .put("lastCommit", Objects.toString(entry.lastCommit(), null))
+              .put("dataFiles", files.dataFiles())
+              .put("equalityDeleteFiles", files.equalityDeleteFiles())
+              .put("positionDeleteFiles", files.positionDeleteFiles())
+              .put("deletionVectors", files.deletionVectors())
+              .put("storedRows", files.storedRows())
+              .put("deadRows", files.deadRows())
+              .put("readBoundUsed", entry.boundUsed())
+              .put("storedBytes", files.storedBytes())
+              .put("liveBytes", files.liveBytes())
+              .put("problem", entry.problem());
+      entry.inexact().forEach(table.putArray("inexact")::add);
+    }
+    return report.toPrettyString();
+  }
+
+  private Entry read(Route route) {
+    Optional<Table> table = deployment.find(route.table());
+    Optional<Progress> progress = Optional.empty();
+    String problem =
+        ends.containsKey(route.topic()) ? null : "topic " + route.topic() + " does not exist.";
+    try {
+      progress = table.flatMap(Progress::of);
+    } catch (IcefoldException e) {
+      problem = e.getMessage();
+    }
+    return new Entry(
+        route,
+        table.isPresent(),
+        problem == null
+            ? lag(route.topic(), progress.map(Progress::offsets).orElse(Map.of()))
+            : null,
+        table
+            .map(Table::currentSnapshot)
+            .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()))
+            .orElse(null),
+        writers.getOrDefault(route.topic(), 0),
+        table.map(TableStats::of).orElse(TableStats.EMPTY),
+        progress.map(Progress::inexact).orElse(List.of()),
+        problem);
+  }
+
+  private long lag(String topic, Map<Integer, Long> applied) {
+    Map<Integer, Long> start = starts.getOrDefault(topic, Map.of());
+    long lag = 0;
+    for (Map.Entry<Integer, Long> end : ends.getOrDefault(topic, Map.of()).entrySet()) {
+      lag +=
+          Math.max(
+              0,
+              end.getValue()
+                  - applied.getOrDefault(end.getKey(), start.getOrDefault(end.getKey(), 0L)));
+    }
+    return lag;
+  }
+}
