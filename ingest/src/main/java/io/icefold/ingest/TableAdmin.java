@@ -4,8 +4,11 @@ import io.icefold.writer.Mirror;
 import io.icefold.writer.Recovery;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's decisions about one table. They need no running instance, and disturb none. */
 public final class TableAdmin {
@@ -17,6 +20,17 @@ public final class TableAdmin {
     this.settings = settings;
     this.catalog = catalog;
     this.route = route;
+  }
+
+  /** Throws what would stop the table before its next record. Needs no catalog. */
+  public static void checkStart(IngestSettings settings, Route route, @Nullable Table table) {
+    Supplier<Catalog> none =
+        () -> {
+          throw new IllegalStateException("A check opens no catalog");
+        };
+    try (Mirrors mirrors = new Mirrors(settings, none)) {
+      Recovery.checkStart(mirrors.of(route, SnapshotRef.MAIN_BRANCH), table);
+    }
   }
 
   /** Rebuilds the table from the start of its topic. */

@@ -8,6 +8,9 @@ import org.apache.iceberg.Schema;
  * @param history opaque outside this module, and stored with the table; empty when there is none
  */
 public record TableSchema(Schema schema, String history) {
+  /** The table property that holds {@link #history}. */
+  public static final String HISTORY_PROPERTY = "icefold.schema-history";
+
   /** The columns that an append table has after the source's. */
   public static final String OP = "_op";
 

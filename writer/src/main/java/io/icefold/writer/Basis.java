@@ -4,6 +4,7 @@ import io.icefold.commit.FencedException;
 import io.icefold.commit.PartitionProgress;
 import io.icefold.commit.Progress;
 import io.icefold.commit.TableState;
+import io.icefold.schemas.TableSchema;
 import java.util.Map;
 
 /**
@@ -11,14 +12,11 @@ import java.util.Map;
  * the fence: no batch commits on a table of which this is no longer true.
  */
 record Basis(long epoch, int schemaId, String history) {
-  /** The table property that holds {@link TableSchema#history}. */
-  static final String HISTORY = "icefold.schema-history";
-
   static Basis of(TableState state, Progress progress) {
     return new Basis(
         progress.epoch(),
         state.metadata().currentSchemaId(),
-        state.metadata().property(HISTORY, ""));
+        state.metadata().property(TableSchema.HISTORY_PROPERTY, ""));
   }
 
   /**

@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator can do to a table that has stopped or gone wrong. Running writers notice by
@@ -23,6 +25,11 @@ public final class Recovery {
   public static final String RESYNC_BRANCH = "icefold-resync";
 
   private Recovery() {}
+
+  /** Throws what would stop the table before its next record. Changes nothing. */
+  public static void checkStart(Mirror mirror, @Nullable Table table) {
+    Start.check(mirror, table);
+  }
 
   /** Moves the table past the record that it stopped at. */
   public static void skip(Mirror mirror, int partition, long offset) {

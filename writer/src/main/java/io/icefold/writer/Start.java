@@ -5,8 +5,11 @@ import io.icefold.commit.PartitionProgress;
 import io.icefold.commit.Progress;
 import io.icefold.common.IcefoldException;
 import io.icefold.compaction.ManagedTable;
+import io.icefold.compaction.TableStats;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Works out where reading begins, and refuses to guess. */
@@ -32,6 +35,23 @@ final class Start {
             .orElseThrow(() -> new FencedException("its progress record is gone"));
     checkTopic(mirror.name(), log, topic, progress);
     return progress;
+  }
+
+  /** Stops where a writer would, and records nothing. */
+  static void check(Mirror mirror, @Nullable Table table) {
+    ChangeLog log = mirror.source().log();
+    Progress progress = table == null ? null : Progress.of(table).orElse(null);
+    if (progress == null) {
+      boolean hasRows = table != null && TableStats.of(table).dataFiles() > 0;
+      first(mirror.name(), log, log.topic(), mirror.settings().startFrom(), hasRows);
+      return;
+    }
+    checkTopic(mirror.name(), log, log.topic(), progress);
+    checkOffsets(
+        mirror.name(),
+        log,
+        progress.offsets().keySet().stream()
+            .collect(Collectors.toMap(partition -> partition, progress.partitions()::get)));
   }
 
   /** Gives a table its first progress record, so that every batch has one to be fenced by. */

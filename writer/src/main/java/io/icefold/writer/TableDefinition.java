@@ -11,6 +11,7 @@ import io.icefold.compaction.ManagedTable;
 import io.icefold.compaction.Migration;
 import io.icefold.compaction.Reshape;
 import io.icefold.schemas.SchemaChange;
+import io.icefold.schemas.TableSchema;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ final class TableDefinition {
       TableSettings settings) {
     Map<String, String> properties = new HashMap<>();
     properties.put(Housekeeping.CREATED_BY_ICEFOLD, "true");
-    properties.put(Basis.HISTORY, definition.history());
+    properties.put(TableSchema.HISTORY_PROPERTY, definition.history());
     properties.put(TableProperties.FORMAT_VERSION, Integer.toString(settings.formatVersion()));
     properties.put(
         TableProperties.MAX_SNAPSHOT_AGE_MS, Long.toString(DEFAULT_RETENTION.toMillis()));
@@ -151,7 +152,7 @@ final class TableDefinition {
       step.accept(update);
       update.commit();
     }
-    draft.table().updateProperties().set(Basis.HISTORY, change.history()).commit();
+    draft.table().updateProperties().set(TableSchema.HISTORY_PROPERTY, change.history()).commit();
     if (change.backfills().isEmpty()) {
       // A REST catalog checks only branch heads, so the fence needs a snapshot to bite.
       draft.stamp();
