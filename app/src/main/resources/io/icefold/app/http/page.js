@@ -20,7 +20,8 @@ function showHealth(tone, text, problem) {
 }
 
 function showHeader() {
-  const { tables, ready, problem } = status;
+  const { tables, ready } = status;
+  const problem = status.problem === status.chosen?.problem ? null : status.problem;
   const all = (field) => tables.map((table) => table[field]);
   const troubled = tables.filter((table) => TONES[table.state] === 'bad').length;
   if (troubled > 0) showHealth('bad', `${troubled} ${troubled === 1 ? 'table needs' : 'tables need'} attention`, problem);
