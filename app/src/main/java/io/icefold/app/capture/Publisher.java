@@ -1,7 +1,7 @@
 package io.icefold.app.capture;
 
 import io.icefold.app.config.ConfigException;
-import io.icefold.app.console.Failures;
+import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
 import io.icefold.ingest.KafkaSettings;
 import java.time.Duration;

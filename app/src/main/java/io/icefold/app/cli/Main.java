@@ -52,6 +52,7 @@ public final class Main {
           StatusCommand.class,
           ScanCommand.class,
           CompactCommand.class,
+          VerifyCommand.class,
           ResyncCommand.class,
           ResumeCommand.class,
           CaptureCommand.class,
