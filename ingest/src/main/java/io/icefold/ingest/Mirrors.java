@@ -8,7 +8,6 @@ import io.icefold.writer.TableSettings;
 import java.time.InstantSource;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
-import org.jspecify.annotations.Nullable;
 
 /** Puts a route's parts together. */
 final class Mirrors implements AutoCloseable {
@@ -28,7 +27,9 @@ final class Mirrors implements AutoCloseable {
     Source source =
         new Source(
             new KafkaLog(cluster, route.topic()),
-            () -> { throw new UnsupportedOperationException("No decoder yet"); },
+            () -> {
+              throw new UnsupportedOperationException("No decoder yet");
+            },
             deadLetterTopic == null ? null : new KafkaDeadLetters(cluster, route, deadLetterTopic));
     return new Mirror(catalog, route.table(), branch, settings, source, workspace);
   }

@@ -1,0 +1,190 @@
+package io.icefold.ingest.decode;
+
+import io.icefold.ingest.decode.JsonObjects.Action;
+import io.icefold.ingest.decode.JsonObjects.Member;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Scans JSON envelopes, flat rows or keys. */
+final class JsonScanner implements Scanner {
+  private static final int ABSENT = -1;
+  private static final int MAX_LSN_DIGITS = 18;
+  private static final Literal SEQUENCE_START = Literal.of("\"[\\\"");
+  private static final Literal SEQUENCE_MIDDLE = Literal.of("\\\",\\\"");
+  private static final Literal SEQUENCE_END = Literal.of("\\\"]\"");
+
+  private final JsonCursor in = new JsonCursor();
+  private final RowPlan plan;
+  private final Form form;
+  private final boolean wrapped;
+  private final JsonObjects envelopes = new JsonObjects(in, (name, known) -> inEnvelope(name));
+  private final JsonObjects sources = new JsonObjects(in, (name, known) -> inSource(name));
+  private final JsonObjects rows = new JsonObjects(in, this::inRow);
+  private int before = ABSENT;
+
+  /**
+   * Makes a scanner.
+   *
+   * @param wrapped whether the prefix opens an object that holds a schema and a payload
+   */
+  JsonScanner(RowPlan plan, Form form, boolean wrapped) {
+    this.plan = plan;
+    this.form = form;
+    this.wrapped = wrapped;
+  }
+
+  /** Where the payload of a well-formed record starts, if its schema comes first; else -1. */
+  static int payloadStart(byte[] bytes, int from, int to) {
+    JsonCursor cursor = new JsonCursor();
+    cursor.open(bytes, from, to);
+    int start = cursor.position;
+    if (!cursor.take('{') || !cursor.name().equals("schema")) {
+      return -1;
+    }
+    cursor.skip();
+    cursor.expect(',');
+    cursor.name();
+    return from + cursor.position - start;
+  }
+
+  @Override
+  public void read(byte[] bytes, int from, int to, OpenRow row) {
+    in.open(bytes, from, to);
+    if (form == Form.ENVELOPE) {
+      readEnvelope(row);
+    } else {
+      before = in.position;
+      // A heartbeat has one field.
+      if (readRow(row) < 2 && form == Form.FLAT) {
+        throw new Declined();
+      }
+    }
+    if (wrapped) {
+      in.expect('}');
+    }
+    in.skipSpace();
+    if (in.position != in.end) {
+      throw new Declined();
+    }
+  }
+
+  private void readEnvelope(OpenRow row) {
+    before = ABSENT;
+    boolean hasAfter = false;
+    for (Member field = envelopes.first();
+        field.action != Action.END;
+        field = envelopes.next(field)) {
+      if (field.sink != null) {
+        in.read(field.sink, row);
+      } else if (field.action == Action.SKIP) {
+        in.skip();
+      } else if (!in.takeNull()) {
+        hasAfter |= field.action == Action.AFTER;
+        readPart(field.action, row);
+      }
+    }
+    Form.requireWhole(row.facts.op, hasBefore(), hasAfter);
+  }
+
+  private void readPart(Action part, OpenRow row) {
+    if (part == Action.AFTER) {
+      readRow(row);
+    } else if (part == Action.SOURCE) {
+      readSource(row);
+    } else if (in.peek() == '{') {
+      before = in.position;
+      in.skipTree();
+    } else {
+      throw new Declined();
+    }
+  }
+
+  private int readRow(OpenRow row) {
+    plan.startRow();
+    int count = 0;
+    for (Member field = rows.first(); field.action != Action.END; field = rows.next(field)) {
+      if (field.column >= 0 && !plan.claim(field.column)) {
+        throw new Declined();
+      }
+      if (field.sink == null) {
+        in.skip();
+      } else {
+        in.read(field.sink, row);
+      }
+      count++;
+    }
+    return count;
+  }
+
+  private void readSource(OpenRow row) {
+    for (Member field = sources.first(); field.action != Action.END; field = sources.next(field)) {
+      if (field.sink == null) {
+        in.skip();
+      } else if (field.action != Action.SEQUENCE || !readUsualSequence(row.facts)) {
+        in.read(field.sink, row);
+      }
+    }
+  }
+
+  /** Saves unescaping the quotes of every record's position. */
+  private boolean readUsualSequence(Facts facts) {
+    int start = in.position;
+    long commitLsn = SEQUENCE_START.take(in) ? readLsn() : ABSENT;
+    long lsn = commitLsn >= 0 && SEQUENCE_MIDDLE.take(in) ? readLsn() : ABSENT;
+    if (lsn < 0 || !SEQUENCE_END.take(in)) {
+      in.position = start;
+      return false;
+    }
+    facts.commitLsn = commitLsn;
+    facts.lsn = lsn;
+    return true;
+  }
+
+  private long readLsn() {
+    int start = in.position;
+    long lsn = in.readDigits(start);
+    return in.position == start || in.position - start > MAX_LSN_DIGITS ? ABSENT : lsn;
+  }
+
+  @Override
+  public boolean hasBefore() {
+    return before != ABSENT;
+  }
+
+  @Override
+  public void readBefore(OpenRow row) {
+    in.position = before;
+    readRow(row);
+  }
+
+  private static Member inEnvelope(String name) {
+    return switch (name) {
+      case "before" -> new Member(Action.BEFORE);
+      case "after" -> new Member(Action.AFTER);
+      case "source" -> new Member(Action.SOURCE);
+      default -> member(Fact.inEnvelope(name));
+    };
+  }
+
+  private static Member inSource(String name) {
+    return member(Fact.inSource(name));
+  }
+
+  private static Member member(@Nullable Fact fact) {
+    if (fact == null) {
+      return new Member(Action.SKIP);
+    }
+    return new Member(
+        fact == Fact.SEQUENCE ? Action.SEQUENCE : Action.READ, fact.sink, ValueSink.NO_COLUMN);
+  }
+
+  private Member inRow(String name, Set<String> known) {
+    RowPlan.Field field = plan.field(name);
+    Predicate<String> has = each -> each.equals(name) || known.contains(each);
+    if (field == null || (form != Form.ENVELOPE && !wrapped && Event.mayBeMoreThanRow(has))) {
+      throw new Declined();
+    }
+    return new Member(Action.READ, field.sink(), field.column());
+  }
+}
