@@ -2,12 +2,15 @@ package io.icefold.ingest;
 
 import io.icefold.common.MemoryBudget;
 import io.icefold.compaction.Workspace;
+import io.icefold.ingest.decode.DebeziumDecoder;
+import io.icefold.ingest.decode.SchemaRegistry;
 import io.icefold.writer.Mirror;
 import io.icefold.writer.Source;
 import io.icefold.writer.TableSettings;
 import java.time.InstantSource;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a route's parts together. */
 final class Mirrors implements AutoCloseable {
@@ -15,10 +18,13 @@ final class Mirrors implements AutoCloseable {
   private final Cluster cluster;
   private final Workspace workspace =
       new Workspace(MemoryBudget.ofThisProcess(), InstantSource.system());
+  private final @Nullable SchemaRegistry registry;
 
   Mirrors(IngestSettings settings, Supplier<Catalog> catalog) {
     this.catalog = catalog;
     this.cluster = new Cluster(settings.kafka());
+    this.registry =
+        settings.schemaRegistry().isEmpty() ? null : new SchemaRegistry(settings.schemaRegistry());
   }
 
   Mirror of(Route route, String branch) {
@@ -27,9 +33,7 @@ final class Mirrors implements AutoCloseable {
     Source source =
         new Source(
             new KafkaLog(cluster, route.topic()),
-            () -> {
-              throw new UnsupportedOperationException("No decoder yet");
-            },
+            () -> new DebeziumDecoder(settings.source(), registry),
             deadLetterTopic == null ? null : new KafkaDeadLetters(cluster, route, deadLetterTopic));
     return new Mirror(catalog, route.table(), branch, settings, source, workspace);
   }
