@@ -6,6 +6,13 @@ import java.util.Objects;
 public final class Failures {
   private Failures() {}
 
+  /** Our own message as it stands; for any other failure, a sentence from {@link #describe}. */
+  public static String explain(Throwable failure) {
+    return failure instanceof IcefoldException
+        ? Secrets.mask(String.valueOf(failure.getMessage()))
+        : describe(failure) + ".";
+  }
+
   /** The innermost cause, which is the one that says what went wrong, without secrets. */
   public static String describe(Throwable failure) {
     Throwable cause = failure;

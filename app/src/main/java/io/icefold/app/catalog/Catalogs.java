@@ -1,8 +1,8 @@
 package io.icefold.app.catalog;
 
-import io.icefold.app.console.Failures;
-import io.icefold.app.console.Secrets;
 import io.icefold.columns.LocalFileIO;
+import io.icefold.common.Failures;
+import io.icefold.common.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

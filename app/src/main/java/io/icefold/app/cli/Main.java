@@ -3,11 +3,11 @@ package io.icefold.app.cli;
 import io.icefold.app.catalog.Catalogs;
 import io.icefold.app.config.ConfigException;
 import io.icefold.app.config.Names;
-import io.icefold.app.console.Failures;
 import io.icefold.app.console.Logging;
-import io.icefold.app.console.Secrets;
 import io.icefold.app.console.Terminal;
+import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
+import io.icefold.common.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -48,6 +48,7 @@ public final class Main {
   private static final List<Class<?>> COMMANDS =
       List.of(
           DemoCommand.class,
+          CheckCommand.class,
           RunCommand.class,
           StatusCommand.class,
           ScanCommand.class,

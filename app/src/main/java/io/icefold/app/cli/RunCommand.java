@@ -3,11 +3,13 @@ package io.icefold.app.cli;
 import io.icefold.app.catalog.LazyCatalog;
 import io.icefold.app.config.Config;
 import io.icefold.app.console.ProgressBar;
+import io.icefold.app.http.StatusServer;
 import io.icefold.common.IcefoldException;
 import io.icefold.ingest.Ingest;
 import io.icefold.writer.TableStatus;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,13 +39,23 @@ final class RunCommand implements Runnable {
     Config config = file.load();
     try (LazyCatalog catalog = new LazyCatalog(config.catalog());
         Ingest ingest = new Ingest(config.ingest(), catalog);
-        StopSignals signals = new StopSignals(() -> stop(ingest))) {
+        StopSignals signals = new StopSignals(() -> stop(ingest));
+        StatusServer server = serve(config, ingest)) {
       if (untilCaughtUp) {
         catchUp(ingest);
       } else {
         ingest.run();
       }
     }
+  }
+
+  private static @Nullable StatusServer serve(Config config, Ingest ingest) {
+    if (config.http() == null) {
+      return null;
+    }
+    StatusServer server = StatusServer.start(config.http(), ingest::tables, ingest::health);
+    LoggerFactory.getLogger(RunCommand.class).info("The status page is on {}", server.url());
+    return server;
   }
 
   private void stop(Ingest ingest) {

@@ -1,12 +1,16 @@
 package io.icefold.app.config;
 
+import io.icefold.common.IcefoldException;
 import io.icefold.ingest.IngestSettings;
 import io.icefold.ingest.Routes;
+import io.icefold.ingest.decode.SchemaRegistry;
 import io.icefold.writer.TableSettings;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -113,9 +117,20 @@ public final class Config {
   }
 
   private static Map<String, String> schemaRegistry(Setting section) {
-    Map<String, String> registry = section.properties();
+    Map<String, String> registry = new LinkedHashMap<>();
+    for (Setting setting : section.flattened().values()) {
+      if (!SchemaRegistry.KEYS.contains(setting.key())) {
+        throw Section.unknown(setting, new TreeSet<>(SchemaRegistry.KEYS));
+      }
+      registry.put(setting.key(), setting.property());
+    }
     if (!registry.getOrDefault("url", "").matches("(?i)https?://.+")) {
       throw section.error("needs a 'url' that starts with http:// or https://.");
+    }
+    try {
+      new SchemaRegistry(registry);
+    } catch (IcefoldException e) {
+      throw section.refused(e);
     }
     return registry;
   }

@@ -31,13 +31,10 @@ final class KafkaSection {
     Map<String, String> kafka = new LinkedHashMap<>();
     boolean hasProviders = section.flattened().containsKey("config.providers");
     for (Setting setting : section.flattened().values()) {
-      String value = setting.joined();
+      String value = setting.property();
       // A provider's reference only gets its value inside the client.
       if (!(hasProviders && value.contains("${"))) {
         check(setting, value);
-        if (setting.key().matches("ssl\\.\\w+store\\.location")) {
-          value = setting.file().resolve(value).toString();
-        }
       }
       kafka.put(setting.key(), value);
     }

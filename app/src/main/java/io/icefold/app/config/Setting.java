@@ -1,7 +1,8 @@
 package io.icefold.app.config;
 
-import io.icefold.app.console.Secrets;
 import io.icefold.app.console.Text;
+import io.icefold.common.IcefoldException;
+import io.icefold.common.Secrets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,6 +36,11 @@ record Setting(YamlFile file, String key, int line, Node node) {
   /** Shows the value as typed, never a variable's content. Not for keys that may hold secrets. */
   ConfigException invalid(String remedy) {
     return error("cannot be '" + Secrets.mask(typed()) + "'. " + remedy);
+  }
+
+  /** Gives this line to a refusal that comes from another module. */
+  ConfigException refused(IcefoldException refusal) {
+    return file.error(line, String.valueOf(refusal.getMessage()));
   }
 
   boolean isSection() {
@@ -169,6 +175,14 @@ record Setting(YamlFile file, String key, int line, Node node) {
     Map<String, String> properties = new LinkedHashMap<>();
     flattened().forEach((name, setting) -> properties.put(name, setting.joined()));
     return properties;
+  }
+
+  /** As {@link #joined}, with the path of a key store made absolute. */
+  String property() {
+    String value = joined();
+    boolean isPath =
+        key.matches("ssl\\.\\w+store\\.location") && !value.isEmpty() && !value.contains("${");
+    return isPath ? file.resolve(value).toString() : value;
   }
 
   String joined() {

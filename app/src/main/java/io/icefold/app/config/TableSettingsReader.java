@@ -118,8 +118,7 @@ final class TableSettingsReader {
     } catch (ConfigException e) {
       throw e;
     } catch (IcefoldException e) {
-      Setting setting = last(key).orElseThrow(() -> e);
-      throw setting.file().error(setting.line(), String.valueOf(e.getMessage()));
+      throw last(key).orElseThrow(() -> e).refused(e);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.icefold.app.config;
 
-import io.icefold.app.console.Failures;
+import io.icefold.common.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;

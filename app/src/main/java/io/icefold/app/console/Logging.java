@@ -2,6 +2,7 @@ package io.icefold.app.console;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefold.common.Secrets;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;

@@ -1,13 +1,16 @@
 package io.icefold.app.demo;
 
+import static java.util.Objects.requireNonNull;
+
 import io.icefold.app.catalog.LazyCatalog;
 import io.icefold.app.config.Config;
-import io.icefold.app.console.Failures;
 import io.icefold.app.console.Grid;
 import io.icefold.app.console.Logging;
 import io.icefold.app.console.Terminal;
 import io.icefold.app.console.Text;
+import io.icefold.app.http.StatusServer;
 import io.icefold.commit.Progress;
+import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
 import io.icefold.compaction.TableStats;
 import io.icefold.ingest.Ingest;
@@ -99,8 +102,11 @@ public final class Demo {
   }
 
   private void follow(Shop shop, Config config, LazyCatalog catalog) throws InterruptedException {
-    try (Ingest ingest = new Ingest(config.ingest(), catalog)) {
-      Terminal.print("A shop's changes now flow through Kafka into Iceberg.");
+    try (Ingest ingest = new Ingest(config.ingest(), catalog);
+        StatusServer server =
+            StatusServer.start(requireNonNull(config.http()), ingest::tables, ingest::health)) {
+      Terminal.print(
+          "A shop's changes now flow through Kafka into Iceberg. Status page: " + server.url());
       CompletableFuture<Void> pipeline =
           CompletableFuture.runAsync(
               ingest::run, task -> new Thread(task, "icefold-ingest").start());

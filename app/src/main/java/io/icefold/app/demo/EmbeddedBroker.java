@@ -1,6 +1,6 @@
 package io.icefold.app.demo;
 
-import io.icefold.app.console.Failures;
+import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
 import java.io.IOException;
 import java.io.OutputStream;

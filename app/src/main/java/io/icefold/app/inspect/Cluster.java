@@ -1,6 +1,6 @@
 package io.icefold.app.inspect;
 
-import io.icefold.app.console.Failures;
+import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
 import io.icefold.ingest.KafkaSettings;
 import io.icefold.ingest.Route;

@@ -3,6 +3,7 @@ package io.icefold.app.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.icefold.common.Secrets;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
