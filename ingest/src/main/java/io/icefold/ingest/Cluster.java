@@ -1,5 +1,7 @@
 package io.icefold.ingest;
 
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+
 import io.icefold.writer.ChangeLog;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -69,9 +71,14 @@ final class Cluster implements AutoCloseable {
   }
 
   private synchronized KafkaConsumer<ByteBuffer, ByteBuffer> takeReader() {
-    return idleReaders.isEmpty()
-        ? new KafkaConsumer<>(KafkaSettings.reader(settings))
-        : idleReaders.pop();
+    if (!idleReaders.isEmpty()) {
+      return idleReaders.pop();
+    }
+    Map<String, Object> reader = KafkaSettings.reader(settings);
+    // Its reads are mostly short, and never wait for new records.
+    reader.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, "262144");
+    reader.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "5");
+    return new KafkaConsumer<>(reader);
   }
 
   Map<String, ChangeLog.Topic> describe(Collection<String> topics) {

@@ -1,5 +1,9 @@
 package io.icefold.writer;
 
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
 import io.icefold.commit.PartitionProgress;
@@ -17,7 +21,39 @@ import java.util.TreeMap;
  * partition has been applied up to its own first moved key.
  */
 final class AddedPartitions {
+  /** A topic's first keys tell its first partition count once there are this many of them. */
+  private static final int SAMPLE = 64;
+
+  /** Fewer keys could fit a count by chance, under a partitioner of the producer's own. */
+  private static final int FEWEST_FOR_PROOF = 20;
+
+  private record Placed(ByteBuffer key, int partition) {}
+
   private AddedPartitions() {}
+
+  /** How many partitions the topic had when its first records were written, as far as they show. */
+  static int originalCount(ChangeLog log, int count) {
+    List<Placed> sample = new ArrayList<>();
+    for (int partition = 0; partition < count && count > 1; partition++) {
+      int wanted = sample.size() + SAMPLE;
+      log.read(partition, 0,
+          record -> {
+            ByteBuffer key = record.key();
+            return key != null && sample.add(new Placed(key, record.partition())) && sample.size() < wanted;
+          });
+      if (sample.size() >= SAMPLE && allFit(log, sample, count, count)) {
+        return count;
+      }
+    }
+    if (sample.size() < FEWEST_FOR_PROOF) {
+      return count;
+    }
+    return IntStream.iterate(count, smaller -> smaller > 0, smaller -> smaller - 1).filter(earlier -> allFit(log, sample, earlier, count)).findFirst().orElse(count);
+  }
+
+  private static boolean allFit(ChangeLog log, List<Placed> sample, int earlier, int count) {
+    return sample.stream().allMatch(placed -> log.partitionOf(placed.key(), earlier) == placed.partition() || log.partitionOf(placed.key(), count) == placed.partition());
+  }
 
   static boolean hasMoved(ChangeLog log, LogRecord record, int oldCount) {
     ByteBuffer key = record.key();

@@ -94,7 +94,7 @@ final class Start {
             ? List.of("it was taken over with rows that icefold did not write")
             : skips ? List.of("it did not start at the topic's first record") : List.of();
     List<PartitionProgress> partitions =
-        offsets.stream().limit(topic.partitions()).map(PartitionProgress::at).toList();
+        offsets.stream().limit(skips ? topic.partitions() : AddedPartitions.originalCount(log, topic.partitions())).map(PartitionProgress::at).toList();
     return new Progress(log.name(), topic.id(), 0, partitions, null, inexact);
   }
 
