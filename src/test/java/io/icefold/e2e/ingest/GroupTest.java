@@ -1,0 +1,161 @@
+package io.icefold.e2e.ingest;
+
+import org.junit.jupiter.params.provider.CsvSource;
+import org.apache.iceberg.expressions.Expressions;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.iceberg.SnapshotRef;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import io.icefold.writer.TableStatus;
+import org.apache.iceberg.TableUtil;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefold.e2e.Icefold;
+import io.icefold.e2e.IcefoldProcess;
+import io.icefold.e2e.Kafka;
+
+/** Instances that come, go, freeze and die. */
+class GroupTest extends NotesTest {
+  @ParameterizedTest
+  @CsvSource({"classic, equality", "consumer, position", "classic, copy-on-write"})
+  void instancesJoinAndLeaveUnderLoad(String protocol, String deletes) {
+    Notes notes = new Notes(4);
+    icefold.configure(
+        "kafka: {bootstrap.servers: '%s', group.id: %s, group.protocol: %s}\ntables: [{topic: %s, table: %s, commit-interval: 100ms, deletes: %s}]",
+        Kafka.servers(), icefold.group(), protocol, notes.topic, Notes.TABLE, deletes);
+    Running first = new Running(icefold);
+    try (Running second = new Running(icefold)) {
+      try (first) {
+        Running.await(
+            () -> {
+              notes.churn(random, 50).publish();
+              List<TableStatus> both = Stream.of(first, second).flatMap(instance -> instance.tables().stream()).toList();
+              assertThat(both).hasSize(2).extracting(table -> table.partitions().size()).containsExactlyInAnyOrderElementsOf(deletes.equals("copy-on-write") ? List.of(0, 4) : List.of(2, 2));
+              assertThat(both).allMatch(table -> table.partitions().isEmpty() || table.counters().commits() > 5);
+            });
+        notes.truncate().churn(random, 200).publish();
+      }
+      notes.churn(random, 200).publish().awaitMirroredBy(icefold);
+      second.awaitTable(Notes.TABLE, table -> assertThat(table.files().equalityDeleteFiles()).isZero());
+    }
+  }
+
+  @Test
+  void aKilledProcessLosesAndDoublesNothing() {
+    Notes notes = new Notes(2);
+    // A static member takes its partitions back at once.
+    icefold.configure(
+        "kafka: {bootstrap.servers: '%s', group.id: %s, group.instance.id: one}\ntables: [{topic: %s, table: %s, commit-interval: 20ms}]",
+        Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE);
+    for (int kills = 0; kills < 2; kills++) {
+      IcefoldProcess process = icefold.start("run");
+      feedUntilCommits(notes, process, 3);
+      process.kill();
+    }
+
+    icefold.catchUp();
+
+    notes.assertMirroredBy(icefold);
+  }
+
+  private void feedUntilCommits(Notes notes, IcefoldProcess process, int commits) {
+    Running.await(
+        () -> {
+          notes.churn(random, 100).publish();
+          assertThat(process.log().split("committed", -1)).hasSizeGreaterThan(commits);
+        });
+  }
+
+  @Test
+  void aFrozenProcessCannotUndoItsSuccessor() throws Exception {
+    Notes notes = new Notes(1).put(1, "old").publish();
+    String configuration = "kafka: {bootstrap.servers: '%s', group.id: %s, session.timeout.ms: 6000}\ntables: [{topic: %s, table: %s, commit-interval: %s}]";
+    IcefoldProcess zombie = icefold.configure(configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1h").start("run");
+    // The record is in its buffer once the table has been made for it.
+    Running.await(() -> assertThat(icefold.catalog().tableExists(TableIdentifier.parse(Notes.TABLE)) && table().currentSnapshot() != null).isTrue());
+    signal("STOP", zombie);
+    notes.put(1, "new").publish();
+    icefold.configure(configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1s").catchUp();
+
+    signal("CONT", zombie);
+    zombie.awaitLog("reading again from the table's offsets");
+    zombie.terminate().expect(0);
+
+    notes.assertMirroredBy(icefold);
+    assertThat(progress().offsets()).isEqualTo(Map.of(0, 2L));
+  }
+
+  private static void signal(String name, IcefoldProcess process) throws Exception {
+    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero();
+  }
+
+  @Test
+  void aSecondDeploymentInTheGroupIsRefused() throws IOException {
+    Notes notes = notes(2, "").churn(random, 50).publish();
+    try (Running first = new Running(icefold); Icefold rival = new Icefold(Files.createDirectory(folder.resolve("rival")))) {
+      Running.await(() -> assertThat(Kafka.get(Kafka.admin().listConsumerGroupOffsets(icefold.group()).partitionsToOffsetAndMetadata())).isNotEmpty());
+      rival.configure("kafka: {bootstrap.servers: '%s', group.id: %s}\ntables: [{topic: %s, table: db.other}]", Kafka.servers(), icefold.group(), notes.topic);
+
+      assertThat(rival.run("run").expect(1).err()).contains("Another deployment", Notes.TABLE, "group.id");
+
+      notes.churn(random, 50).publish().awaitMirroredBy(icefold);
+      assertThat(first.health().ready()).isTrue();
+    }
+  }
+
+  @Test
+  void aRollingRestartCanChangeTheConfiguration() {
+    Notes notes = notes(2, "").churn(random, 100).publish();
+    Running old = new Running(icefold);
+    notes.awaitMirroredBy(icefold);
+    notes.configure(icefold, "deletes: position, format-version: 3");
+    try (Running fresh = new Running(icefold)) {
+      try (old) {
+        fresh.awaitTable(Notes.TABLE, table -> assertThat(table.partitions()).hasSize(1));
+        notes.churn(random, 100).publish().awaitMirroredBy(icefold);
+      }
+      notes.churn(random, 100).publish().awaitMirroredBy(icefold);
+    }
+    assertThat(TableUtil.formatVersion(table())).isEqualTo(3);
+  }
+
+  @Test
+  void anIdleWriterNoticesARollbackADropAndAResync() {
+    Notes notes = notes(2, "").churn(random, 100).publish();
+    try (Running instance = new Running(icefold)) {
+      notes.awaitMirroredBy(icefold);
+      long earlier = table().currentSnapshot().snapshotId();
+      notes.churn(random, 100).publish().awaitMirroredBy(icefold);
+
+      table().manageSnapshots().rollbackTo(earlier).commit();
+      notes.awaitMirroredBy(icefold);
+
+      icefold.catalog().dropTable(TableIdentifier.parse(Notes.TABLE), false);
+      notes.awaitMirroredBy(icefold);
+
+      table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+      icefold.run("resync", Notes.TABLE).expect(0);
+      notes.assertMirroredBy(icefold);
+      notes.churn(random, 100).publish().awaitMirroredBy(icefold);
+      assertThat(table().refs()).containsOnlyKeys(SnapshotRef.MAIN_BRANCH);
+      assertThat(instance.health().live()).isTrue();
+    }
+  }
+
+  @Test
+  void aPatternCatchesLaterTopicsAndAnIdlePartitionHoldsUpNothing() {
+    String stem = Kafka.unique("later");
+    icefold.configure("tables: [{topic-pattern: '%s\\.(.+)', table: db.$1, commit-interval: 100ms}]", stem);
+    try (Running instance = new Running(icefold)) {
+      Running.await(() -> assertThat(instance.health().ready()).isTrue());
+      Kafka.createTopic(stem + ".notes", 3);
+
+      new Notes(stem + ".notes").put(1, "one key, so one partition").publish().awaitMirroredBy(icefold);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.icefold.e2e.ingest;
+
+import org.apache.iceberg.catalog.Catalog;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.icefold.ingest.Ingest;
+import java.util.List;
+import io.icefold.writer.TableStatus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefold.app.config.Config;
+import io.icefold.e2e.Icefold;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** An instance on a thread of this JVM, whose catalog a test can hold. */
+final class Running implements AutoCloseable {
+  private final Ingest ingest;
+  private final CompletableFuture<Void> ended;
+  private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
+
+  Running(Icefold icefold) {
+    Catalog catalog = icefold.catalog();
+    ingest =
+        new Ingest(
+            Config.load(icefold.config()).ingest(),
+            () -> {
+              gate.join();
+              return catalog;
+            });
+    ended = CompletableFuture.runAsync(ingest::run, task -> new Thread(task, "instance").start());
+  }
+
+  static void await(ThrowingRunnable assertion) {
+    Awaitility.await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(100)).untilAsserted(assertion);
+  }
+
+  /** Keeps the instance from opening any table that it does not have open. */
+  void holdBack() {
+    gate = new CompletableFuture<>();
+  }
+
+  void release() {
+    gate.complete(null);
+  }
+
+  List<TableStatus> tables() {
+    return ingest.tables();
+  }
+
+  Ingest.Health health() {
+    return ingest.health();
+  }
+
+  void awaitTable(String name, Consumer<TableStatus> assertion) {
+    await(() -> assertThat(tables()).filteredOn(table -> table.table().equals(name)).singleElement().satisfies(assertion));
+  }
+
+  @Override
+  public void close() {
+    release();
+    ingest.stop();
+    ended.join();
+    ingest.close();
+  }
+}
