@@ -6,6 +6,10 @@ import java.util.Objects;
 public final class Failures {
   private Failures() {}
 
+  public static Throwable rootCause(Throwable failure) {
+    return failure.getCause() == null ? failure : rootCause(failure.getCause());
+  }
+
   /** Our own message as it stands; for any other failure, a sentence from {@link #describe}. */
   public static String explain(Throwable failure) {
     return failure instanceof IcefoldException
@@ -15,10 +19,7 @@ public final class Failures {
 
   /** The innermost cause, which is the one that says what went wrong, without secrets. */
   public static String describe(Throwable failure) {
-    Throwable cause = failure;
-    while (cause.getCause() != null) {
-      cause = cause.getCause();
-    }
+    Throwable cause = rootCause(failure);
     String message = Objects.toString(cause.getMessage(), "").strip().replaceFirst("\\.$", "");
     // These give only a path or a host as their message.
     boolean needsKind =

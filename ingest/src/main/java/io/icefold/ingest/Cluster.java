@@ -1,5 +1,7 @@
 package io.icefold.ingest;
 
+import java.util.Optional;
+
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 import io.icefold.writer.ChangeLog;
@@ -23,6 +25,10 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -100,6 +106,17 @@ final class Cluster implements AutoCloseable {
     await(admin().listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all())
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
+  }
+
+  /** Creates a topic of ours unless it is there; without a count, with the broker's default. */
+  void ensureTopic(String name, Optional<Integer> partitions) {
+    // It must take whatever a source topic can hold.
+    NewTopic topic = new NewTopic(name, partitions, Optional.empty()).configs(Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, KafkaSettings.MOST_RECORD_BYTES));
+    try {
+      await(admin().createTopics(List.of(topic)).all());
+    } catch (TopicExistsException | AuthorizationException e) {
+      // It may well be there; using it will tell.
+    }
   }
 
   Map<TopicPartition, OffsetAndMetadata> groupOffsets(String group) {

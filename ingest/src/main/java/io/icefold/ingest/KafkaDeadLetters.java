@@ -22,7 +22,7 @@ import org.apache.kafka.common.utils.Utils;
 
 /** Sends one table's bad records, untouched, to a topic. Added headers give cause and origin. */
 final class KafkaDeadLetters implements DeadLetters {
-  private static final String MOST_MESSAGE_BYTES = "33554432";
+  
 
   private final Cluster cluster;
   private final Route route;
@@ -38,7 +38,10 @@ final class KafkaDeadLetters implements DeadLetters {
 
   @Override
   public void send(LogRecord bad, String cause) {
-    createTopic();
+    if (!topicExists) {
+      cluster.ensureTopic(topic, Optional.empty());
+      topicExists = true;
+    }
     ConsumerRecord<ByteBuffer, ByteBuffer> record = ((KafkaRecord) bad).record();
     ProducerRecord<byte[], byte[]> letter =
         new ProducerRecord<>(
@@ -56,20 +59,7 @@ final class KafkaDeadLetters implements DeadLetters {
     sent.add(cluster.producer().send(letter));
   }
 
-  private void createTopic() {
-    if (!topicExists) {
-      // A record may be bad because it is too large.
-      NewTopic definition =
-          new NewTopic(topic, Optional.empty(), Optional.empty())
-              .configs(Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, MOST_MESSAGE_BYTES));
-      try {
-        Cluster.await(cluster.admin().createTopics(List.of(definition)).all());
-      } catch (TopicExistsException | AuthorizationException e) {
-        // It may well be there; sending will tell.
-      }
-      topicExists = true;
-    }
-  }
+  
 
   @Override
   public void flush() {

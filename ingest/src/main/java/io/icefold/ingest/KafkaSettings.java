@@ -19,6 +19,9 @@ public final class KafkaSettings {
           ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed",
           ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
 
+  /** The largest record that icefold sends to a topic of its own. */
+  static final String MOST_RECORD_BYTES = "33554432";
+
   private KafkaSettings() {}
 
   public static String groupId(Map<String, String> kafka) {
@@ -73,11 +76,23 @@ public final class KafkaSettings {
     Map<String, Object> settings = common();
     settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
     // Leaves it to the broker to say what is too large.
-    settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, "33554432");
+    settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MOST_RECORD_BYTES);
     settings.putAll(kafka);
     settings.put(ProducerConfig.ACKS_CONFIG, "all");
     settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
     settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+    return settings;
+  }
+
+  /** For a re-keying stage, which forms a group of its own in its own way. */
+  static Map<String, Object> streams(Map<String, String> kafka) {
+    Map<String, Object> settings = common();
+    settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
+    settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MOST_RECORD_BYTES);
+    settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, "10000");
+    settings.putAll(kafka);
+    settings.keySet().removeIf(name -> name.startsWith("group.") || FIXED.containsKey(name));
+    settings.remove(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG);
     return settings;
   }
 

@@ -50,7 +50,7 @@ final class Membership implements ConsumerRebalanceListener {
   }
 
   private final Cluster cluster;
-  private final Routes routes;
+  private final Discovery discovery;
   private final Host host;
   private final Rivals rivals;
   private final Set<TopicPartition> held = new HashSet<>();
@@ -62,9 +62,9 @@ final class Membership implements ConsumerRebalanceListener {
   private volatile @Nullable KafkaConsumer<ByteBuffer, ByteBuffer> member;
   private volatile @Nullable String problem;
 
-  Membership(Cluster cluster, Routes routes, Host host) {
+  Membership(Cluster cluster, Discovery discovery, Host host) {
     this.cluster = cluster;
-    this.routes = routes;
+    this.discovery = discovery;
     this.host = host;
     this.rivals = new Rivals(cluster);
     thread.setDaemon(true);
@@ -101,6 +101,7 @@ final class Membership implements ConsumerRebalanceListener {
     if (consumer != null) {
       leaveGroup(consumer);
     }
+    discovery.close();
   }
 
   private void report(RuntimeException fault) {
@@ -145,7 +146,7 @@ final class Membership implements ConsumerRebalanceListener {
   }
 
   private void discover(KafkaConsumer<ByteBuffer, ByteBuffer> consumer) {
-    Topics topics = Topics.discover(cluster, routes);
+    Topics topics = discovery.discover();
     if (Instant.now().isBefore(started.plus(RIVAL_CHECKS_FOR))) {
       Map<String, Rivals.Target> targets = new HashMap<>();
       topics
@@ -165,7 +166,7 @@ final class Membership implements ConsumerRebalanceListener {
       LOG.info("Kafka answers again");
       problem = null;
     }
-    nextDiscovery = Instant.now().plus(DISCOVERY_INTERVAL);
+    nextDiscovery = Instant.now().plus(topics.filling().isEmpty() ? DISCOVERY_INTERVAL : POLL);
   }
 
   /** Only so that lag tools work: the tables say where reading goes on. */
@@ -229,6 +230,6 @@ final class Membership implements ConsumerRebalanceListener {
     if (consumer != null) {
       consumer.wakeup();
     }
-    Threads.join(thread, problem == null ? LEAVE.multipliedBy(2) : POLL);
+    Threads.join(thread, problem == null ? LEAVE.multipliedBy(5) : POLL);
   }
 }

@@ -19,11 +19,14 @@ public final class TableAdmin {
   public TableAdmin(IngestSettings settings, Catalog catalog, Route route) {
     this.settings = settings;
     this.catalog = catalog;
-    this.route = route;
+    this.route = route.afterRekeying(settings.kafka());
   }
 
   /** Throws what would stop the table before its next record. Needs no catalog. */
   public static void checkStart(IngestSettings settings, Route route, @Nullable Table table) {
+    if (route.settings().rekey()) {
+      return; // Its topic is the stage's, which may not exist yet.
+    }
     Supplier<Catalog> none =
         () -> {
           throw new IllegalStateException("A check opens no catalog");

@@ -63,6 +63,7 @@ final class TableTask {
   private final Fetching fetching;
   private final Trouble trouble;
   private final Trouble upkeepTrouble;
+  private final Trouble rekeyTrouble;
   private final Lag lag = new Lag();
   private final TableView view;
 
@@ -106,12 +107,13 @@ final class TableTask {
     this.fetching = fetching;
     this.trouble = new Trouble(route);
     this.upkeepTrouble = new Trouble(route);
+    this.rekeyTrouble = new Trouble(route);
     this.slowLane = new Background(workers, wake);
     this.commitLane = new Background(workers, wake);
     this.upkeepLane = new Background(upkeep, wake);
     this.view =
         new TableView(
-            route, mirror, lag, List.of(trouble, upkeepTrouble), List.of(slowLane, commitLane));
+            route, mirror, lag, List.of(trouble, upkeepTrouble, rekeyTrouble), List.of(slowLane, commitLane));
   }
 
   TableView view() {
@@ -122,7 +124,12 @@ final class TableTask {
     return route;
   }
 
-  void discovered(ChangeLog.@Nullable Topic described, List<Long> ends) {
+  void discovered(ChangeLog.@Nullable Topic described, List<Long> ends, @Nullable RuntimeException rekeyFault) {
+    if (rekeyFault == null) {
+      rekeyTrouble.clear();
+    } else {
+      rekeyTrouble.note(rekeyFault);
+    }
     reopen |= topic != null && !topic.equals(described);
     topic = described;
     lag.ends(ends);
@@ -140,8 +147,11 @@ final class TableTask {
     }
   }
 
-  /** From now on, hurries to get the table to these offsets, whoever writes them. */
+  /** Hurries to get the table to the first offsets given, whoever writes them. */
   void catchUpTo(List<Long> offsets) {
+    if (goal != null) {
+      return;
+    }
     goal = offsets;
     if (topic == null) {
       trouble.note(

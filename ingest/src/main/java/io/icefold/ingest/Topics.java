@@ -13,20 +13,11 @@ import org.apache.kafka.common.TopicPartition;
  *
  * @param existing lacks the topics that are named in the configuration but do not exist yet
  * @param ends the next offset of every partition
+ * @param filling re-keyed topics that do not yet have all that their source had at the start
+ * @param faults of re-keying, by the re-keyed topic
  */
 record Topics(
-    List<Route> routes, Map<String, ChangeLog.Topic> existing, Map<TopicPartition, Long> ends) {
-
-  static Topics discover(Cluster cluster, Routes mapping) {
-    Set<String> names = Cluster.await(cluster.admin().listTopics().names());
-    List<Route> routes = mapping.resolve(names);
-    Map<String, ChangeLog.Topic> existing =
-        cluster.describe(routes.stream().map(Route::topic).filter(names::contains).toList());
-    List<TopicPartition> partitions = new ArrayList<>();
-    existing.forEach(
-        (name, topic) -> partitions.addAll(Cluster.partitions(name, topic.partitions())));
-    return new Topics(routes, existing, cluster.offsets(partitions, OffsetSpec.latest()));
-  }
+    List<Route> routes, Map<String, ChangeLog.Topic> existing, Map<TopicPartition, Long> ends, Set<String> filling, Map<String, RuntimeException> faults) {
 
   /** By partition; empty for a topic that does not exist. */
   List<Long> endsOf(String topic) {

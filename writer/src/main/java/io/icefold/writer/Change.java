@@ -46,7 +46,7 @@ public final class Change {
   /** Whether the record is a Debezium envelope, whose tombstones only echo its deletes. */
   public boolean enveloped;
 
-  SourcePosition position() {
+  public SourcePosition position() {
     return new SourcePosition(major, minor, sourceMicros);
   }
 

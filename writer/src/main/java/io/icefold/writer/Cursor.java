@@ -12,6 +12,9 @@ final class Cursor {
 
   private final Progress.@Nullable Truncation truncation;
 
+  /** Re-keying has dropped the repeats, and left the partition out of source order. */
+  private final boolean rekeyed;
+
   /** The next record to read. */
   long offset;
 
@@ -23,7 +26,8 @@ final class Cursor {
   private int replayed;
   private int run;
 
-  Cursor(PartitionProgress start, Progress.@Nullable Truncation truncation) {
+  Cursor(PartitionProgress start, Progress.@Nullable Truncation truncation, boolean rekeyed) {
+    this.rekeyed = rekeyed;
     this.truncation = truncation;
     offset = start.offset();
     major = start.mark().major();
@@ -53,7 +57,7 @@ final class Cursor {
       return admitUnordered(change);
     }
     int order = order(change);
-    if (order < 0) {
+    if (isRepeat(change)) {
       replayed = 0;
       return false;
     }
@@ -72,6 +76,9 @@ final class Cursor {
 
   /** Whether the change is below the mark. Changes nothing. */
   boolean isRepeat(Change change) {
+    if (rekeyed) {
+      return truncation != null && change.minor >= 0 && change.position().isBefore(truncation.position());
+    }
     return change.minor >= 0 && order(change) < 0;
   }
 

@@ -163,7 +163,7 @@ final class KeyChanges {
 
   /** Decodes each change that is no repeat into the open row, until told to stop. */
   private void scan(int partition, PartitionProgress start, BooleanSupplier visitor) {
-    Cursor cursor = new Cursor(start, progress.truncation());
+    Cursor cursor = new Cursor(start, progress.truncation(), false);
     log.read(
         partition,
         start.offset(),

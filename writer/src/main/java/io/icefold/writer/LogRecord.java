@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One record of a topic. Buffers are backed by arrays, and readers leave their positions alone. */
 public interface LogRecord {
+  /** Re-keying marks with this a change that came after a newer, partial one of its key. */
+  String OVERTAKEN_HEADER = "icefold.overtaken";
+
   int partition();
 
   long offset();

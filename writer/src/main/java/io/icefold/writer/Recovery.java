@@ -117,7 +117,7 @@ public final class Recovery {
     ChangeLog log = main.source().log();
     ManagedTable table = existing(main);
     ChangeLog.Topic topic = log.topic();
-    Progress first = Start.first(main.name(), log, topic, new StartFrom.Earliest(), false);
+    Progress first = Start.first(main, topic, new StartFrom.Earliest(), false);
     if (!force && !first.inexact().isEmpty() && !table.files().data().isEmpty()) {
       throw new IcefoldException(
           "Will not rebuild table "

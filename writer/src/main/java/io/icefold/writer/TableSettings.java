@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param partitionBy terms such as {@code day(created_at)}, for a table that icefold creates
  * @param sortBy terms such as {@code customer_id desc}; empty for the key
  * @param deadLetterTopic null when a bad record stops the table
+ * @param rekey whether the log is partitioned anew by the table's key, so that only each key's
+ *     changes are in source order, and not each partition's
  */
 public record TableSettings(
     SourceRules source,
@@ -25,7 +27,7 @@ public record TableSettings(
     List<String> sortBy,
     @Nullable String deadLetterTopic,
     CompactionSettings compaction,
-    Map<String, String> properties) {
+    Map<String, String> properties, boolean rekey) {
 
   public static final TableSettings DEFAULTS =
       new TableSettings(
@@ -38,5 +40,5 @@ public record TableSettings(
           List.of(),
           null,
           CompactionSettings.DEFAULTS,
-          Map.of());
+          Map.of(), false);
 }

@@ -61,7 +61,7 @@ public final class TableWriter {
         .filter(partition -> partition < start.partitions().size())
         .forEach(partition -> from.put(partition, start.partitions().get(partition)));
     this.decoder = mirror.source().decoders().get();
-    this.intake = new Intake(decoder, from, start.truncation());
+    this.intake = new Intake(decoder, from, start.truncation(), mirror.settings().rekey());
     this.unfillable = mirror.takeUnfillable();
     this.mostIncompleteRows = mirror.mostIncompleteRows();
     if (table != null) {
@@ -125,7 +125,11 @@ public final class TableWriter {
     return (!unfillable.isEmpty()
             && unfillable.containsKey(new ChangeBuffer.Origin(record.partition(), record.offset())))
         || intake.buffer().incompleteCount() >= mostIncompleteRows
-        || hasMoved(record);
+        || hasMoved(record) || isOvertaken(record);
+  }
+
+  private boolean isOvertaken(LogRecord record) {
+    return mirror.settings().rekey() && record.header(LogRecord.OVERTAKEN_HEADER) != null;
   }
 
   /** Whether partitions were added, and this record's key has gone to another one for it. */
@@ -137,8 +141,8 @@ public final class TableWriter {
   }
 
   /** An insert has no earlier row of its own, so its placeholders are an old key's values. */
-  private static boolean isKeyChange(Change change) {
-    return change.op == Change.Op.CREATE && change.minor >= 0;
+  private boolean isKeyChange(Change change) {
+    return !mirror.settings().rekey() && change.op == Change.Op.CREATE && change.minor >= 0;
   }
 
   /**
@@ -183,6 +187,9 @@ public final class TableWriter {
           "column '"
               + column
               + "' holds Debezium's placeholder for an unchanged large value, and neither the table nor the topic has the value.");
+    }
+    if (isOvertaken(record)) {
+      throw noValue("the change was overtaken, in another partition, by a newer one that left out some values, so the row may hold older ones.");
     }
     if (intake.buffer().incompleteCount() >= mostIncompleteRows) {
       commitNow();

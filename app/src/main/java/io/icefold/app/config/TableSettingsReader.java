@@ -64,15 +64,7 @@ final class TableSettingsReader {
   }
 
   TableSettings read() {
-    Optional<Setting> rekey = last("rekey").filter(Setting::flag);
-    if (rekey.isPresent()) {
-      throw rekey
-          .get()
-          .error(
-              """
-              is not available in this version. Remove it, and have the connector key the topic by \
-              the table's key (Debezium: message.key.columns).""");
-    }
+    
     TableSettings defaults = TableSettings.DEFAULTS;
     Map<String, String> properties = new LinkedHashMap<>();
     all("properties").forEach(section -> properties.putAll(section.properties()));
@@ -87,8 +79,7 @@ final class TableSettingsReader {
         terms("partition-by", terms -> TableLayout.checkSyntax(terms, List.of())),
         terms("sort-by", terms -> TableLayout.checkSyntax(List.of(), terms)),
         deadLetterTopic(),
-        upkeep(),
-        properties);
+        upkeep(), properties, last("rekey").filter(Setting::flag).isPresent());
   }
 
   private CompactionSettings upkeep() {

@@ -104,6 +104,10 @@ public final class Deployment implements AutoCloseable {
                     .flatMap(progress -> among.apply(Set.of(progress.topic()))));
   }
 
+  List<Route> routesAfterRekeying() {
+    return routes().stream().map(route -> route.afterRekeying(config.kafka())).toList();
+  }
+
   List<Route> routes() {
     return config.ingest().routes().resolve(cluster().topics());
   }

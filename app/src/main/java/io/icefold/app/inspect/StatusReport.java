@@ -54,7 +54,7 @@ public final class StatusReport {
 
   public StatusReport(Deployment deployment) {
     this.deployment = deployment;
-    List<Route> routes = deployment.routes();
+    List<Route> routes = deployment.routesAfterRekeying();
     starts = deployment.cluster().offsets(routes, OffsetSpec.earliest());
     ends = deployment.cluster().offsets(routes, OffsetSpec.latest());
     writers = deployment.cluster().writers();

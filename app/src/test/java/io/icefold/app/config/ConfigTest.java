@@ -105,7 +105,7 @@ class ConfigTest {
                 List.of("customer_id"),
                 "icefold.dead-letters",
                 upkeep,
-                Map.of("write.target-file-size-bytes", "134217728")));
+                Map.of("write.target-file-size-bytes", "134217728"), false));
   }
 
   @ParameterizedTest
@@ -238,7 +238,6 @@ class ConfigTest {
           commit-interval: ${MISSING}                 | MISSING, which is not set
           deletes: merge                              | equality, position, copy-on-write
           format-version: 1                           | 2, 3
-          rekey: true                                 | not available
           table: c.d                                  | already set on line 3
           start-from: 2026-03-01 12:00                | with its zone
           columns: {a: {type: decimal(9,2)}}          | in quotes

@@ -1,0 +1,73 @@
+package io.icefold.ingest;
+
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import io.icefold.writer.Change;
+import io.icefold.writer.ChangeDecoder;
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Locale;
+import io.icefold.writer.LogRecord;
+import java.util.Map;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+import io.icefold.columns.RowBuffer;
+import org.apache.iceberg.Schema;
+import io.icefold.schemas.SchemaChange;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Supplier;
+import io.icefold.schemas.TableSchema;
+import java.util.TreeMap;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Reads a record's table key with the ordinary decoder, which it shows a table made up for the record. */
+final class RekeyReader {
+  private final Supplier<ChangeDecoder> decoders;
+  private final Change change = new Change();
+  private ChangeDecoder decoder;
+  private RowBuffer rows = new RowBuffer(new Schema(List.of()));
+
+  RekeyReader(Supplier<ChangeDecoder> decoders) {
+    this.decoders = decoders;
+    this.decoder = decoders.get();
+  }
+
+  /** What the last record said. */
+  Change change() {
+    return change;
+  }
+
+  /** The key as text, which a widened column does not change. Null for a record without one. */
+  byte @Nullable [] read(LogRecord record) {
+    while (!decoder.decode(record, rows, change)) {
+      SchemaChange needed = decoder.prepare(record);
+      if (needed instanceof SchemaChange.Create table) {
+        decoder.bind(new TableSchema(table.schema(), table.history()));
+        rows = new RowBuffer(table.schema());
+      } else if (needed != null) {
+        decoder = decoders.get();
+        rows = new RowBuffer(new Schema(List.of()));
+      }
+    }
+    Schema schema = rows.schema();
+    if (change.op == Change.Op.NONE || change.op == Change.Op.TRUNCATE || schema.identifierFieldIds().isEmpty()) {
+      return null;
+    }
+    Map<String, String> key = new TreeMap<>();
+    for (int column = 0; column < schema.columns().size(); column++) {
+      NestedField field = schema.columns().get(column);
+      if (schema.identifierFieldIds().contains(field.fieldId())) {
+        key.put(field.name().toLowerCase(Locale.ROOT), text(rows.get(rows.size(), column)));
+      }
+    }
+    return key.values().stream().map(part -> part.length() + ":" + part).collect(Collectors.joining()).getBytes(UTF_8);
+  }
+
+  private static String text(@Nullable Object value) {
+    if (value instanceof ByteBuffer bytes) {
+      return StandardCharsets.ISO_8859_1.decode(bytes).toString();
+    }
+    return value instanceof BigDecimal number ? number.stripTrailingZeros().toPlainString() : String.valueOf(value);
+  }
+}

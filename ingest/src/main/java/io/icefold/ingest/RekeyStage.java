@@ -1,0 +1,157 @@
+package io.icefold.ingest;
+
+import java.time.Instant;
+
+import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.icefold.writer.ChangeDecoder;
+import io.icefold.writer.ChangeLog;
+import java.util.Deque;
+import java.time.Duration;
+import io.icefold.app.console.Failures;
+import java.util.HashMap;
+import io.icefold.common.IcefoldException;
+import org.apache.kafka.common.KafkaException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Properties;
+import io.icefold.writer.StartFrom;
+import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
+import java.util.UUID;
+
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+
+/** This instance's share of the Kafka Streams application that re-keys one topic, exactly once. */
+final class RekeyStage implements AutoCloseable {
+  private static final Duration CLOSE = Duration.ofSeconds(10);
+
+  private static final Duration RESTART_AFTER = Duration.ofSeconds(15);
+
+  private final Cluster cluster;
+  private final Route route;
+  private final RekeyTopics topics;
+  private final Supplier<ChangeDecoder> decoders;
+
+  /** The topics that are still to be worked off for a catch-up, and how far the first must get. */
+  private final Deque<String> undrained;
+
+  private @Nullable List<ChangeLog.Range> goal;
+  private @Nullable KafkaStreams streams;
+  private volatile @Nullable Throwable fault;
+  private volatile Instant faultTime = Instant.EPOCH;
+
+  RekeyStage(Cluster cluster, Route route, Supplier<ChangeDecoder> decoders) {
+    this.cluster = cluster;
+    this.route = route;
+    this.topics = new RekeyTopics(KafkaSettings.groupId(cluster.settings()), route.topic());
+    this.decoders = decoders;
+    this.undrained = new ArrayDeque<>(List.of(topics.source(), topics.shuffled()));
+  }
+
+  /** Starts the stage. After a fault it throws that for a while, and then starts it again. */
+  void keepRunning() {
+    Throwable last = fault;
+    if (last != null) {
+      close();
+      if (Instant.now().isAfter(faultTime.plus(RESTART_AFTER))) {
+        fault = null;
+      }
+      String message = "Cannot re-key topic " + route.topic() + ": " + Failures.describe(last) + ".";
+      throw Failures.rootCause(last) instanceof IcefoldException ? new IcefoldException(message) : new KafkaException(message);
+    }
+    if (streams == null) {
+      KafkaLog source = new KafkaLog(cluster, topics.source());
+      List<ChangeLog.Range> ranges = source.ranges();
+      placeStart(source, ranges);
+      cluster.ensureTopic(topics.shuffled(), Optional.of(ranges.size()));
+      cluster.ensureTopic(topics.output(), Optional.of(ranges.size()));
+      KafkaStreams started = new KafkaStreams(RekeyTopology.of(topics, decoders), settings());
+      started.setUncaughtExceptionHandler(
+          cause -> {
+            faultTime = Instant.now();
+            fault = cause;
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+          });
+      streams = started;
+      started.start();
+    }
+  }
+
+  /** Streams would skip removed records without a word. */
+  private void placeStart(KafkaLog source, List<ChangeLog.Range> ranges) {
+    Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>(cluster.groupOffsets(topics.application()));
+    StartFrom start = route.settings().startFrom();
+    List<TopicPartition> partitions = Cluster.partitions(topics.source(), ranges.size());
+    if (committed.isEmpty() && start != null) {
+      List<Long> offsets = source.offsets(start);
+      partitions.forEach(partition -> committed.put(partition, new OffsetAndMetadata(offsets.get(partition.partition()))));
+      // Fails when another instance has just started the stage; the next round then finds its offsets.
+      Cluster.await(cluster.admin().alterConsumerGroupOffsets(topics.application(), committed).all());
+    }
+    for (TopicPartition partition : partitions) {
+      if (next(committed, partition) < ranges.get(partition.partition()).first()) {
+        throw new IcefoldException(
+            "Cannot re-key topic " + route.topic() + ", partition " + partition.partition() + ": retention has removed records that were not read. To go on without them, set 'start-from' and delete the consumer group " + topics.application() + " if it exists.");
+      }
+    }
+  }
+
+  private static long next(Map<TopicPartition, OffsetAndMetadata> committed, TopicPartition partition) {
+    OffsetAndMetadata offset = committed.get(partition);
+    return offset == null ? 0 : offset.offset();
+  }
+
+  private Properties settings() {
+    Properties settings = new Properties();
+    settings.putAll(KafkaSettings.streams(cluster.settings()));
+    settings.put(StreamsConfig.APPLICATION_ID_CONFIG, topics.application());
+    settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
+    settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
+    // Only a cache of the store's changelog; a folder of its own lets instances share a machine.
+    settings.putIfAbsent(StreamsConfig.STATE_DIR_CONFIG, Path.of(System.getProperty("java.io.tmpdir"), "icefold-rekey-" + UUID.randomUUID()).toString());
+    return settings;
+  }
+
+  /** Whether every record that the source had at the first call has reached the output. */
+  boolean hasDrained() {
+    while (!undrained.isEmpty()) {
+      KafkaLog log = new KafkaLog(cluster, undrained.getFirst());
+      List<ChangeLog.Range> ends = goal != null ? goal : log.ranges();
+      goal = ends;
+      Map<TopicPartition, OffsetAndMetadata> committed = cluster.groupOffsets(topics.application());
+      AtomicBoolean unread = new AtomicBoolean();
+      for (TopicPartition partition : Cluster.partitions(log.name(), ends.size())) {
+        // Offsets alone cannot tell: the last ones may be transaction markers.
+        log.read(partition.partition(), next(committed, partition),
+            record -> {
+              unread.compareAndSet(false, record.offset() < ends.get(record.partition()).end());
+              return false;
+            });
+      }
+      if (unread.get()) {
+        return false;
+      }
+      undrained.removeFirst();
+      goal = null;
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    KafkaStreams running = streams;
+    streams = null;
+    if (running != null && running.close(org.apache.kafka.streams.CloseOptions.groupMembershipOperation(org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP).withTimeout(CLOSE))) {
+      running.cleanUp();
+    }
+  }
+}

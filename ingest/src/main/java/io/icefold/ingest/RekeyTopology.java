@@ -1,0 +1,137 @@
+package io.icefold.ingest;
+
+import io.icefold.common.BadRecordException;
+import java.nio.ByteBuffer;
+import io.icefold.writer.Change;
+import io.icefold.writer.ChangeDecoder;
+import io.icefold.writer.LogRecord;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * Partitions a topic by its table's key, and drops a change that is older than the last one of its
+ * key. Between the steps a record's key is wrapped with its table key and its sighting; what comes
+ * out is the record as it went in.
+ */
+final class RekeyTopology {
+  private static final String STORE = "last-seen";
+
+  private RekeyTopology() {}
+
+  static Topology of(RekeyTopics topics, Supplier<ChangeDecoder> decoders) {
+    StreamPartitioner<byte[], byte[]> byTableKey =
+        (topic, wrapped, value, count) -> Optional.of(Set.of(Utils.toPositive(Utils.murmur2(Wrapped.read(wrapped).tableKey())) % count));
+    return new Topology()
+        .addSource("source", topics.source())
+        .addProcessor("wrap", () -> new Wrap(new RekeyReader(decoders)), "source")
+        .addSink("shuffle", topics.shuffled(), byTableKey, "wrap")
+        .addSource("shuffled", topics.shuffled())
+        .addProcessor("drop-older", DropOlder::new, "shuffled")
+        .addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.ByteArray(), Serdes.ByteArray()), "drop-older")
+        .addSink("output", topics.output(), (topic, wrapped) -> Wrapped.read(wrapped).key(), Serdes.ByteArray().serializer(), byTableKey, "drop-older");
+  }
+
+  /** The table key is empty for a record that has none, such as a truncate or a bad record. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Wrapped(byte[] tableKey, byte[] sighting, byte @Nullable [] key) {
+    static Wrapped read(byte[] bytes) {
+      ByteBuffer in = ByteBuffer.wrap(bytes);
+      return new Wrapped(requireNonNull(Utils.getNullableSizePrefixedArray(in)), requireNonNull(Utils.getNullableSizePrefixedArray(in)), Utils.getNullableSizePrefixedArray(in));
+    }
+
+    byte[] bytes() {
+      ByteBuffer out = ByteBuffer.allocate(3 * Integer.BYTES + tableKey.length + sighting.length + (key == null ? 0 : key.length));
+      out.putInt(tableKey.length).put(tableKey).putInt(sighting.length).put(sighting);
+      return (key == null ? out.putInt(-1) : out.putInt(key.length).put(key)).array();
+    }
+  }
+
+  private static final class Wrap extends ContextualProcessor<byte[], byte[], byte[], byte[]> {
+    private final RekeyReader keys;
+
+    Wrap(RekeyReader keys) {
+      this.keys = keys;
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+      int partition = context().recordMetadata().orElseThrow().partition();
+      byte[] tableKey;
+      try {
+        tableKey = keys.read(new StreamRecord(record, partition));
+      } catch (BadRecordException e) {
+        tableKey = null; // The table's writer meets it next, and stops or sends it on.
+      }
+      Change change = keys.change();
+      // With no position, a delete's tombstone could overtake a later insert.
+      if (record.value() == null && (tableKey == null || change.enveloped)) {
+        return;
+      }
+      RekeySighting sighting = new RekeySighting(change.position(), partition, change.hasGaps);
+      context().forward(record.withKey(new Wrapped(tableKey == null ? new byte[0] : tableKey, sighting.bytes(), record.key()).bytes()));
+    }
+  }
+
+  private static final class DropOlder extends ContextualProcessor<byte[], byte[], byte[], byte[]> {
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+      Wrapped wrapped = Wrapped.read(record.key());
+      if (wrapped.tableKey().length > 0) {
+        KeyValueStore<byte[], byte[]> store = context().getStateStore(STORE);
+        byte[] stored = store.get(wrapped.tableKey());
+        RekeySighting change = RekeySighting.read(wrapped.sighting());
+        RekeySighting last = stored == null ? null : RekeySighting.read(stored);
+        if (last == null || !change.isOlderThan(last)) {
+          store.put(wrapped.tableKey(), wrapped.sighting());
+        } else if (last.partial() && last.partition() != change.partition()) {
+          // It is no repeat, and may hold values that the newer change left out.
+          record.headers().add(LogRecord.OVERTAKEN_HEADER, new byte[0]);
+        } else {
+          return;
+        }
+      }
+      context().forward(record);
+    }
+  }
+
+  private record StreamRecord(Record<byte[], byte[]> record, int partition) implements LogRecord {
+    @Override
+    public long offset() {
+      return 0;
+    }
+
+    @Override
+    public long timestamp() {
+      return record.timestamp();
+    }
+
+    @Override
+    public @Nullable ByteBuffer key() {
+      return Utils.wrapNullable(record.key());
+    }
+
+    @Override
+    public @Nullable ByteBuffer value() {
+      return Utils.wrapNullable(record.value());
+    }
+
+    @Override
+    public byte @Nullable [] header(String name) {
+      Header header = record.headers().lastHeader(name);
+      return header == null ? null : header.value();
+    }
+  }
+}
