@@ -18,14 +18,16 @@ cp "$target/icefold-app-$1.jar" "$dist/lib"
 echo "$2" | tr : '\n' | grep '\.jar$' | while IFS= read -r jar; do cp "$jar" "$dist/lib"; done
 
 # These jars carry a native library for each of some twenty platforms. Linux and macOS on
-# x86-64 and ARM64 stay.
-for jar in "$dist"/lib/sqlite-jdbc-*.jar "$dist"/lib/zstd-jni-*.jar "$dist"/lib/snappy-java-*.jar; do
+# x86-64 and ARM64 stay; of the far larger RocksDB, only glibc Linux and ARM64 macOS.
+for jar in "$dist"/lib/sqlite-jdbc-*.jar "$dist"/lib/zstd-jni-*.jar "$dist"/lib/snappy-java-*.jar \
+  "$dist"/lib/rocksdbjni-*.jar; do
   mkdir "$target/stage/jar"
   (
     cd "$target/stage/jar"
     "$JAVA_HOME/bin/jar" xf "$jar"
     find . -type f | grep -E '\.(so|dll|dylib|jnilib|a)$' |
-      grep -Eiv '/(linux[^/]*|mac|darwin)/(x86_64|amd64|aarch64)[^/]*/' | xargs rm
+      grep -Eiv '/(linux[^/]*|mac|darwin)/(x86_64|amd64|aarch64)[^/]*/|-(linux64|linux-aarch64|osx-arm64)\.' |
+      xargs rm
     "$JAVA_HOME/bin/jar" cfM "$jar" .
   )
   rm -r "$target/stage/jar"

@@ -1,9 +1,5 @@
 package io.icefold.ingest;
 
-import java.util.Optional;
-
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-
 import io.icefold.writer.ChangeLog;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -13,6 +9,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -20,18 +17,19 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka clients that a process's tables share, each made when it is first needed. */
@@ -111,7 +109,9 @@ final class Cluster implements AutoCloseable {
   /** Creates a topic of ours unless it is there; without a count, with the broker's default. */
   void ensureTopic(String name, Optional<Integer> partitions) {
     // It must take whatever a source topic can hold.
-    NewTopic topic = new NewTopic(name, partitions, Optional.empty()).configs(Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, KafkaSettings.MOST_RECORD_BYTES));
+    NewTopic topic =
+        new NewTopic(name, partitions, Optional.empty())
+            .configs(Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, KafkaSettings.MOST_RECORD_BYTES));
     try {
       await(admin().createTopics(List.of(topic)).all());
     } catch (TopicExistsException | AuthorizationException e) {

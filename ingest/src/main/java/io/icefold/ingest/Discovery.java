@@ -1,16 +1,18 @@
 package io.icefold.ingest;
 
-import java.util.ArrayList;
 import io.icefold.writer.ChangeLog;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import java.util.Set;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
-/** Finds the routed topics, and keeps a re-keying stage running in front of those that ask for one. */
+/**
+ * Finds the routed topics, and keeps a re-keying stage running in front of those that ask for one.
+ */
 final class Discovery implements AutoCloseable {
   private final Mirrors mirrors;
   private final Cluster cluster;
@@ -33,7 +35,10 @@ final class Discovery implements AutoCloseable {
       routes.add(route);
       if (route.settings().rekey() && names.contains(configured.topic())) {
         try {
-          RekeyStage stage = stages.computeIfAbsent(route.topic(), topic -> new RekeyStage(cluster, configured, mirrors.decoders(configured)));
+          RekeyStage stage =
+              stages.computeIfAbsent(
+                  route.topic(),
+                  topic -> new RekeyStage(cluster, configured, mirrors.decoders(configured)));
           filling.add(route.topic());
           stage.keepRunning();
           if (names.contains(route.topic()) && stage.hasDrained()) {
@@ -44,10 +49,13 @@ final class Discovery implements AutoCloseable {
         }
       }
     }
-    Map<String, ChangeLog.Topic> existing = cluster.describe(routes.stream().map(Route::topic).filter(names::contains).toList());
+    Map<String, ChangeLog.Topic> existing =
+        cluster.describe(routes.stream().map(Route::topic).filter(names::contains).toList());
     List<TopicPartition> partitions = new ArrayList<>();
-    existing.forEach((name, topic) -> partitions.addAll(Cluster.partitions(name, topic.partitions())));
-    return new Topics(routes, existing, cluster.offsets(partitions, OffsetSpec.latest()), filling, faults);
+    existing.forEach(
+        (name, topic) -> partitions.addAll(Cluster.partitions(name, topic.partitions())));
+    return new Topics(
+        routes, existing, cluster.offsets(partitions, OffsetSpec.latest()), filling, faults);
   }
 
   @Override

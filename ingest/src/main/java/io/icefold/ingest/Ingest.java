@@ -67,7 +67,9 @@ public final class Ingest implements AutoCloseable {
   /** Asks for the catalog when a table needs it, and again after a failure. */
   public Ingest(IngestSettings settings, Supplier<Catalog> catalog) {
     this.mirrors = new Mirrors(settings, catalog);
-    this.membership = new Membership(mirrors.cluster(), new Discovery(mirrors, settings.routes()), new GroupEvents());
+    this.membership =
+        new Membership(
+            mirrors.cluster(), new Discovery(mirrors, settings.routes()), new GroupEvents());
     this.upkeep = Threads.pool("icefold-compactor", mirrors.memory().rewrites() + 2);
   }
 
@@ -186,7 +188,9 @@ public final class Ingest implements AutoCloseable {
             Collections.max(
                 List.of(SHORTEST_POLL, route.settings().commitInterval().dividedBy(10)));
         pollTime = Collections.min(List.of(pollTime, often));
-        if (!topics.existing().containsKey(route.topic()) && !catchingUp && !route.settings().rekey()) {
+        if (!topics.existing().containsKey(route.topic())
+            && !catchingUp
+            && !route.settings().rekey()) {
           LOG.warn("Topic {} does not exist yet; waiting for it", route.topic());
         }
       }
@@ -194,7 +198,8 @@ public final class Ingest implements AutoCloseable {
     taskList = List.copyOf(tasks.values());
     for (TableTask task : taskList) {
       String topic = task.route().topic();
-      task.discovered(topics.existing().get(topic), topics.endsOf(topic), topics.faults().get(topic));
+      task.discovered(
+          topics.existing().get(topic), topics.endsOf(topic), topics.faults().get(topic));
       if (catchingUp && !topics.filling().contains(topic)) {
         task.catchUpTo(topics.endsOf(topic));
       }

@@ -5,24 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.icefold.writer.DeadLetters;
 import io.icefold.writer.LogRecord;
 import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Utils;
 
 /** Sends one table's bad records, untouched, to a topic. Added headers give cause and origin. */
 final class KafkaDeadLetters implements DeadLetters {
-  
 
   private final Cluster cluster;
   private final Route route;
@@ -58,8 +51,6 @@ final class KafkaDeadLetters implements DeadLetters {
     headers.add("icefold.offset", Long.toString(record.offset()).getBytes(UTF_8));
     sent.add(cluster.producer().send(letter));
   }
-
-  
 
   @Override
   public void flush() {

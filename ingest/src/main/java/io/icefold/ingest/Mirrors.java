@@ -4,6 +4,7 @@ import io.icefold.common.MemoryBudget;
 import io.icefold.compaction.Workspace;
 import io.icefold.ingest.decode.DebeziumDecoder;
 import io.icefold.ingest.decode.SchemaRegistry;
+import io.icefold.writer.ChangeDecoder;
 import io.icefold.writer.Mirror;
 import io.icefold.writer.Source;
 import io.icefold.writer.TableSettings;
@@ -33,9 +34,13 @@ final class Mirrors implements AutoCloseable {
     Source source =
         new Source(
             new KafkaLog(cluster, route.topic()),
-            () -> new DebeziumDecoder(settings.source(), registry),
+            decoders(route),
             deadLetterTopic == null ? null : new KafkaDeadLetters(cluster, route, deadLetterTopic));
     return new Mirror(catalog, route.table(), branch, settings, source, workspace);
+  }
+
+  Supplier<ChangeDecoder> decoders(Route route) {
+    return () -> new DebeziumDecoder(route.settings().source(), registry);
   }
 
   Cluster cluster() {

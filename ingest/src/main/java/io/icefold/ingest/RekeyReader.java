@@ -1,27 +1,30 @@
 package io.icefold.ingest;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import io.icefold.writer.Change;
-import io.icefold.writer.ChangeDecoder;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Locale;
-import io.icefold.writer.LogRecord;
-import java.util.Map;
-import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
-import io.icefold.columns.RowBuffer;
-import org.apache.iceberg.Schema;
-import io.icefold.schemas.SchemaChange;
-import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
-import io.icefold.schemas.TableSchema;
-import java.util.TreeMap;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Reads a record's table key with the ordinary decoder, which it shows a table made up for the record. */
+import io.icefold.columns.RowBuffer;
+import io.icefold.schemas.SchemaChange;
+import io.icefold.schemas.TableSchema;
+import io.icefold.writer.Change;
+import io.icefold.writer.ChangeDecoder;
+import io.icefold.writer.LogRecord;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a record's table key with the ordinary decoder, which it shows a table made up for the
+ * record.
+ */
 final class RekeyReader {
   private final Supplier<ChangeDecoder> decoders;
   private final Change change = new Change();
@@ -51,7 +54,9 @@ final class RekeyReader {
       }
     }
     Schema schema = rows.schema();
-    if (change.op == Change.Op.NONE || change.op == Change.Op.TRUNCATE || schema.identifierFieldIds().isEmpty()) {
+    if (change.op == Change.Op.NONE
+        || change.op == Change.Op.TRUNCATE
+        || schema.identifierFieldIds().isEmpty()) {
       return null;
     }
     Map<String, String> key = new TreeMap<>();
@@ -61,13 +66,18 @@ final class RekeyReader {
         key.put(field.name().toLowerCase(Locale.ROOT), text(rows.get(rows.size(), column)));
       }
     }
-    return key.values().stream().map(part -> part.length() + ":" + part).collect(Collectors.joining()).getBytes(UTF_8);
+    return key.values().stream()
+        .map(part -> part.length() + ":" + part)
+        .collect(Collectors.joining())
+        .getBytes(UTF_8);
   }
 
   private static String text(@Nullable Object value) {
     if (value instanceof ByteBuffer bytes) {
       return StandardCharsets.ISO_8859_1.decode(bytes).toString();
     }
-    return value instanceof BigDecimal number ? number.stripTrailingZeros().toPlainString() : String.valueOf(value);
+    return value instanceof BigDecimal number
+        ? number.stripTrailingZeros().toPlainString()
+        : String.valueOf(value);
   }
 }

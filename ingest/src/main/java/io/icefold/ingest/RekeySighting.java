@@ -1,7 +1,7 @@
 package io.icefold.ingest;
 
-import java.nio.ByteBuffer;
 import io.icefold.commit.SourcePosition;
+import java.nio.ByteBuffer;
 
 /**
  * Where and when a change was seen, as it travels beside its record and rests in the store.
@@ -14,11 +14,18 @@ record RekeySighting(SourcePosition position, int partition, boolean partial) {
 
   static RekeySighting read(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
-    return new RekeySighting(new SourcePosition(in.getLong(), in.getLong(), in.getLong()), in.getInt(), in.get() != 0);
+    return new RekeySighting(
+        new SourcePosition(in.getLong(), in.getLong(), in.getLong()), in.getInt(), in.get() != 0);
   }
 
   byte[] bytes() {
-    return ByteBuffer.allocate(BYTES).putLong(position.major()).putLong(position.minor()).putLong(position.micros()).putInt(partition).put((byte) (partial ? 1 : 0)).array();
+    return ByteBuffer.allocate(BYTES)
+        .putLong(position.major())
+        .putLong(position.minor())
+        .putLong(position.micros())
+        .putInt(partition)
+        .put((byte) (partial ? 1 : 0))
+        .array();
   }
 
   /** Changes without a position go by their time, and those without either by arrival. */

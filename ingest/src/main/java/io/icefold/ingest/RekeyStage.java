@@ -1,33 +1,31 @@
 package io.icefold.ingest;
 
-import java.time.Instant;
-
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.icefold.common.Failures;
+import io.icefold.common.IcefoldException;
 import io.icefold.writer.ChangeDecoder;
 import io.icefold.writer.ChangeLog;
-import java.util.Deque;
+import io.icefold.writer.StartFrom;
+import java.nio.file.Path;
 import java.time.Duration;
-import io.icefold.app.console.Failures;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
-import io.icefold.common.IcefoldException;
-import org.apache.kafka.common.KafkaException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Properties;
-import io.icefold.writer.StartFrom;
-import java.util.function.Supplier;
-import org.apache.kafka.common.TopicPartition;
 import java.util.UUID;
-
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
 
 /** This instance's share of the Kafka Streams application that re-keys one topic, exactly once. */
 final class RekeyStage implements AutoCloseable {
@@ -64,8 +62,11 @@ final class RekeyStage implements AutoCloseable {
       if (Instant.now().isAfter(faultTime.plus(RESTART_AFTER))) {
         fault = null;
       }
-      String message = "Cannot re-key topic " + route.topic() + ": " + Failures.describe(last) + ".";
-      throw Failures.rootCause(last) instanceof IcefoldException ? new IcefoldException(message) : new KafkaException(message);
+      String message =
+          "Cannot re-key topic " + route.topic() + ": " + Failures.describe(last) + ".";
+      throw Failures.rootCause(last) instanceof IcefoldException
+          ? new IcefoldException(message)
+          : new KafkaException(message);
     }
     if (streams == null) {
       KafkaLog source = new KafkaLog(cluster, topics.source());
@@ -87,24 +88,36 @@ final class RekeyStage implements AutoCloseable {
 
   /** Streams would skip removed records without a word. */
   private void placeStart(KafkaLog source, List<ChangeLog.Range> ranges) {
-    Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>(cluster.groupOffsets(topics.application()));
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        new HashMap<>(cluster.groupOffsets(topics.application()));
     StartFrom start = route.settings().startFrom();
     List<TopicPartition> partitions = Cluster.partitions(topics.source(), ranges.size());
     if (committed.isEmpty() && start != null) {
       List<Long> offsets = source.offsets(start);
-      partitions.forEach(partition -> committed.put(partition, new OffsetAndMetadata(offsets.get(partition.partition()))));
-      // Fails when another instance has just started the stage; the next round then finds its offsets.
-      Cluster.await(cluster.admin().alterConsumerGroupOffsets(topics.application(), committed).all());
+      partitions.forEach(
+          partition ->
+              committed.put(partition, new OffsetAndMetadata(offsets.get(partition.partition()))));
+      // Fails when another instance has just started the stage; the next round then finds its
+      // offsets.
+      Cluster.await(
+          cluster.admin().alterConsumerGroupOffsets(topics.application(), committed).all());
     }
     for (TopicPartition partition : partitions) {
       if (next(committed, partition) < ranges.get(partition.partition()).first()) {
         throw new IcefoldException(
-            "Cannot re-key topic " + route.topic() + ", partition " + partition.partition() + ": retention has removed records that were not read. To go on without them, set 'start-from' and delete the consumer group " + topics.application() + " if it exists.");
+            "Cannot re-key topic "
+                + route.topic()
+                + ", partition "
+                + partition.partition()
+                + ": retention has removed records that were not read. To go on without them, set 'start-from' and delete the consumer group "
+                + topics.application()
+                + " if it exists.");
       }
     }
   }
 
-  private static long next(Map<TopicPartition, OffsetAndMetadata> committed, TopicPartition partition) {
+  private static long next(
+      Map<TopicPartition, OffsetAndMetadata> committed, TopicPartition partition) {
     OffsetAndMetadata offset = committed.get(partition);
     return offset == null ? 0 : offset.offset();
   }
@@ -117,7 +130,10 @@ final class RekeyStage implements AutoCloseable {
     settings.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
     settings.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.ByteArraySerde.class);
     // Only a cache of the store's changelog; a folder of its own lets instances share a machine.
-    settings.putIfAbsent(StreamsConfig.STATE_DIR_CONFIG, Path.of(System.getProperty("java.io.tmpdir"), "icefold-rekey-" + UUID.randomUUID()).toString());
+    settings.putIfAbsent(
+        StreamsConfig.STATE_DIR_CONFIG,
+        Path.of(System.getProperty("java.io.tmpdir"), "icefold-rekey-" + UUID.randomUUID())
+            .toString());
     return settings;
   }
 
@@ -131,7 +147,9 @@ final class RekeyStage implements AutoCloseable {
       AtomicBoolean unread = new AtomicBoolean();
       for (TopicPartition partition : Cluster.partitions(log.name(), ends.size())) {
         // Offsets alone cannot tell: the last ones may be transaction markers.
-        log.read(partition.partition(), next(committed, partition),
+        log.read(
+            partition.partition(),
+            next(committed, partition),
             record -> {
               unread.compareAndSet(false, record.offset() < ends.get(record.partition()).end());
               return false;
@@ -150,7 +168,11 @@ final class RekeyStage implements AutoCloseable {
   public void close() {
     KafkaStreams running = streams;
     streams = null;
-    if (running != null && running.close(org.apache.kafka.streams.CloseOptions.groupMembershipOperation(org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP).withTimeout(CLOSE))) {
+    if (running != null
+        && running.close(
+            org.apache.kafka.streams.CloseOptions.groupMembershipOperation(
+                    org.apache.kafka.streams.CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                .withTimeout(CLOSE))) {
       running.cleanUp();
     }
   }

@@ -1,8 +1,8 @@
 package io.icefold.ingest;
 
 /**
- * The names that one topic's re-keying uses. They start with two underscores, which no topic pattern
- * catches.
+ * The names that one topic's re-keying uses. They start with two underscores, which no topic
+ * pattern catches.
  */
 record RekeyTopics(String group, String source) {
   private String stem() {

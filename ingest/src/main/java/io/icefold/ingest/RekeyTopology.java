@@ -1,16 +1,15 @@
 package io.icefold.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import io.icefold.common.BadRecordException;
-import java.nio.ByteBuffer;
 import io.icefold.writer.Change;
 import io.icefold.writer.ChangeDecoder;
 import io.icefold.writer.LogRecord;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Utils;
@@ -20,6 +19,7 @@ import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Partitions a topic by its table's key, and drops a change that is older than the last one of its
@@ -33,15 +33,26 @@ final class RekeyTopology {
 
   static Topology of(RekeyTopics topics, Supplier<ChangeDecoder> decoders) {
     StreamPartitioner<byte[], byte[]> byTableKey =
-        (topic, wrapped, value, count) -> Optional.of(Set.of(Utils.toPositive(Utils.murmur2(Wrapped.read(wrapped).tableKey())) % count));
+        (topic, wrapped, value, count) ->
+            Optional.of(
+                Set.of(Utils.toPositive(Utils.murmur2(Wrapped.read(wrapped).tableKey())) % count));
     return new Topology()
         .addSource("source", topics.source())
         .addProcessor("wrap", () -> new Wrap(new RekeyReader(decoders)), "source")
         .addSink("shuffle", topics.shuffled(), byTableKey, "wrap")
         .addSource("shuffled", topics.shuffled())
         .addProcessor("drop-older", DropOlder::new, "shuffled")
-        .addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(STORE), Serdes.ByteArray(), Serdes.ByteArray()), "drop-older")
-        .addSink("output", topics.output(), (topic, wrapped) -> Wrapped.read(wrapped).key(), Serdes.ByteArray().serializer(), byTableKey, "drop-older");
+        .addStateStore(
+            Stores.keyValueStoreBuilder(
+                Stores.persistentKeyValueStore(STORE), Serdes.ByteArray(), Serdes.ByteArray()),
+            "drop-older")
+        .addSink(
+            "output",
+            topics.output(),
+            (topic, wrapped) -> Wrapped.read(wrapped).key(),
+            Serdes.ByteArray().serializer(),
+            byTableKey,
+            "drop-older");
   }
 
   /** The table key is empty for a record that has none, such as a truncate or a bad record. */
@@ -49,11 +60,19 @@ final class RekeyTopology {
   private record Wrapped(byte[] tableKey, byte[] sighting, byte @Nullable [] key) {
     static Wrapped read(byte[] bytes) {
       ByteBuffer in = ByteBuffer.wrap(bytes);
-      return new Wrapped(requireNonNull(Utils.getNullableSizePrefixedArray(in)), requireNonNull(Utils.getNullableSizePrefixedArray(in)), Utils.getNullableSizePrefixedArray(in));
+      return new Wrapped(
+          requireNonNull(Utils.getNullableSizePrefixedArray(in)),
+          requireNonNull(Utils.getNullableSizePrefixedArray(in)),
+          Utils.getNullableSizePrefixedArray(in));
     }
 
     byte[] bytes() {
-      ByteBuffer out = ByteBuffer.allocate(3 * Integer.BYTES + tableKey.length + sighting.length + (key == null ? 0 : key.length));
+      ByteBuffer out =
+          ByteBuffer.allocate(
+              3 * Integer.BYTES
+                  + tableKey.length
+                  + sighting.length
+                  + (key == null ? 0 : key.length));
       out.putInt(tableKey.length).put(tableKey).putInt(sighting.length).put(sighting);
       return (key == null ? out.putInt(-1) : out.putInt(key.length).put(key)).array();
     }
@@ -81,7 +100,12 @@ final class RekeyTopology {
         return;
       }
       RekeySighting sighting = new RekeySighting(change.position(), partition, change.hasGaps);
-      context().forward(record.withKey(new Wrapped(tableKey == null ? new byte[0] : tableKey, sighting.bytes(), record.key()).bytes()));
+      context()
+          .forward(
+              record.withKey(
+                  new Wrapped(
+                          tableKey == null ? new byte[0] : tableKey, sighting.bytes(), record.key())
+                      .bytes()));
     }
   }
 

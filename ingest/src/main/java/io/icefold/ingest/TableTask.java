@@ -113,7 +113,11 @@ final class TableTask {
     this.upkeepLane = new Background(upkeep, wake);
     this.view =
         new TableView(
-            route, mirror, lag, List.of(trouble, upkeepTrouble, rekeyTrouble), List.of(slowLane, commitLane));
+            route,
+            mirror,
+            lag,
+            List.of(trouble, upkeepTrouble, rekeyTrouble),
+            List.of(slowLane, commitLane));
   }
 
   TableView view() {
@@ -124,7 +128,8 @@ final class TableTask {
     return route;
   }
 
-  void discovered(ChangeLog.@Nullable Topic described, List<Long> ends, @Nullable RuntimeException rekeyFault) {
+  void discovered(
+      ChangeLog.@Nullable Topic described, List<Long> ends, @Nullable RuntimeException rekeyFault) {
     if (rekeyFault == null) {
       rekeyTrouble.clear();
     } else {

@@ -1,11 +1,9 @@
 package io.icefold.ingest;
 
 import io.icefold.writer.ChangeLog;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -17,7 +15,11 @@ import org.apache.kafka.common.TopicPartition;
  * @param faults of re-keying, by the re-keyed topic
  */
 record Topics(
-    List<Route> routes, Map<String, ChangeLog.Topic> existing, Map<TopicPartition, Long> ends, Set<String> filling, Map<String, RuntimeException> faults) {
+    List<Route> routes,
+    Map<String, ChangeLog.Topic> existing,
+    Map<TopicPartition, Long> ends,
+    Set<String> filling,
+    Map<String, RuntimeException> faults) {
 
   /** By partition; empty for a topic that does not exist. */
   List<Long> endsOf(String topic) {

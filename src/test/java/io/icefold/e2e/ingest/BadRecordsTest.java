@@ -1,26 +1,30 @@
 package io.icefold.e2e.ingest;
 
-import java.util.List;
-import io.icefold.writer.LogRecord;
-import java.util.Map;
-import io.icefold.writer.TableStatus;
-import org.junit.jupiter.api.Test;
-import io.icefold.ingest.TopicPeek;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.app.config.Config;
 import io.icefold.e2e.Kafka;
+import io.icefold.ingest.TopicPeek;
+import io.icefold.writer.LogRecord;
+import io.icefold.writer.TableStatus;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class BadRecordsTest extends NotesTest {
   @Test
   void aBadRecordStopsItsTableWithAllBeforeItCommittedUntilItIsSkipped() {
-    Notes notes = notes(1, "").put(1, "a").put(2, "b").garbage("{\"private\": 4711").put(3, "c").publish();
+    Notes notes =
+        notes(1, "").put(1, "a").put(2, "b").garbage("{\"private\": 4711").put(3, "c").publish();
 
-    assertThat(stopMessage()).contains(notes.topic, "partition 0, offset 2", "--skip 0:2").doesNotContain("4711");
-    assertThat(icefold.rows(Notes.TABLE)).containsExactlyInAnyOrder(Notes.row(1, "a"), Notes.row(2, "b"));
-    assertThat(icefold.run("resume", Notes.TABLE, "--skip", "0:1").expect(1).err()).contains("next offset is 2");
+    assertThat(stopMessage())
+        .contains(notes.topic, "partition 0, offset 2", "--skip 0:2")
+        .doesNotContain("4711");
+    assertThat(icefold.rows(Notes.TABLE))
+        .containsExactlyInAnyOrder(Notes.row(1, "a"), Notes.row(2, "b"));
+    assertThat(icefold.run("resume", Notes.TABLE, "--skip", "0:1").expect(1).err())
+        .contains("next offset is 2");
 
     icefold.run("resume", Notes.TABLE, "--skip", "0:2").expect(0);
     icefold.catchUp();
@@ -44,17 +48,21 @@ class BadRecordsTest extends NotesTest {
   void aStoppedTableHoldsUpNoOtherAndResumesByItself() {
     Notes stopped = new Notes(1).put(1, "a").garbage("?").put(2, "b").publish();
     Notes healthy = new Notes(2);
-    icefold.configure("defaults: {commit-interval: 100ms}\ntables: [{topic: %s, table: db.stopped}, {topic: %s, table: %s}]", stopped.topic, healthy.topic, Notes.TABLE);
+    icefold.configure(
+        "defaults: {commit-interval: 100ms}\ntables: [{topic: %s, table: db.stopped}, {topic: %s, table: %s}]",
+        stopped.topic, healthy.topic, Notes.TABLE);
 
     try (Running instance = new Running(icefold)) {
-      instance.awaitTable("db.stopped", table -> assertThat(table.state()).isEqualTo(TableStatus.State.STOPPED));
+      instance.awaitTable(
+          "db.stopped", table -> assertThat(table.state()).isEqualTo(TableStatus.State.STOPPED));
       healthy.churn(random, 500).publish().awaitMirroredBy(icefold);
       assertThat(instance.health().live()).isTrue();
       assertThat(instance.health().ready()).isFalse();
 
       icefold.run("resume", "db.stopped", "--skip", "0:1").expect(0);
 
-      instance.awaitTable("db.stopped", table -> assertThat(table.state()).isEqualTo(TableStatus.State.RUNNING));
+      instance.awaitTable(
+          "db.stopped", table -> assertThat(table.state()).isEqualTo(TableStatus.State.RUNNING));
       Running.await(() -> assertThat(icefold.rows("db.stopped")).hasSize(2));
     }
   }
@@ -70,7 +78,9 @@ class BadRecordsTest extends NotesTest {
     notes.assertMirroredBy(icefold);
     assertThat(progress().inexact()).singleElement().asString().contains("dead-letter");
     List<LogRecord> sent = TopicPeek.sample(Config.load(icefold.config()).ingest(), letters, 10);
-    assertThat(sent).extracting(letter -> new String(letter.header("icefold.offset"), UTF_8)).containsOnly("1", "2");
+    assertThat(sent)
+        .extracting(letter -> new String(letter.header("icefold.offset"), UTF_8))
+        .containsOnly("1", "2");
     assertThat(UTF_8.decode(sent.get(0).value()).toString()).isEqualTo("not json");
     assertThat(new String(sent.get(0).header("icefold.topic"), UTF_8)).isEqualTo(notes.topic);
     assertThat(sent.get(0).header("icefold.cause")).isNotEmpty();
@@ -78,7 +88,8 @@ class BadRecordsTest extends NotesTest {
 
   @Test
   void aPlaceholderTakesItsValueFromTheBatchACommitOrACompactedFile() {
-    Notes notes = notes(2, "").put(1, "large").put(2, "other").send("u", 1, Notes.PLACEHOLDER).publish();
+    Notes notes =
+        notes(2, "").put(1, "large").put(2, "other").send("u", 1, Notes.PLACEHOLDER).publish();
     icefold.catchUp();
     notes.send("u", 1, Notes.PLACEHOLDER).put(2, "changed").publish();
     icefold.catchUp();
@@ -104,7 +115,16 @@ class BadRecordsTest extends NotesTest {
 
   @Test
   void theLastOfAKeysChangesWinsAndALoneTombstoneDeletes() {
-    Notes notes = notes(1, "").put(1, "a").delete(1).put(1, "b").put(2, "a").delete(2).put(3, "a").put(4, "a").publish();
+    Notes notes =
+        notes(1, "")
+            .put(1, "a")
+            .delete(1)
+            .put(1, "b")
+            .put(2, "a")
+            .delete(2)
+            .put(3, "a")
+            .put(4, "a")
+            .publish();
     icefold.catchUp();
     notes.assertMirroredBy(icefold);
 

@@ -1,23 +1,23 @@
 package io.icefold.e2e.ingest;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.iceberg.expressions.Expressions;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.iceberg.SnapshotRef;
-import java.util.stream.Stream;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.icefold.writer.TableStatus;
-import org.apache.iceberg.TableUtil;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.IcefoldProcess;
 import io.icefold.e2e.Kafka;
+import io.icefold.writer.TableStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Instances that come, go, freeze and die. */
 class GroupTest extends NotesTest {
@@ -34,14 +34,22 @@ class GroupTest extends NotesTest {
         Running.await(
             () -> {
               notes.churn(random, 50).publish();
-              List<TableStatus> both = Stream.of(first, second).flatMap(instance -> instance.tables().stream()).toList();
-              assertThat(both).hasSize(2).extracting(table -> table.partitions().size()).containsExactlyInAnyOrderElementsOf(deletes.equals("copy-on-write") ? List.of(0, 4) : List.of(2, 2));
-              assertThat(both).allMatch(table -> table.partitions().isEmpty() || table.counters().commits() > 5);
+              List<TableStatus> both =
+                  Stream.of(first, second).flatMap(instance -> instance.tables().stream()).toList();
+              assertThat(both)
+                  .hasSize(2)
+                  .extracting(table -> table.partitions().size())
+                  .containsExactlyInAnyOrderElementsOf(
+                      deletes.equals("copy-on-write") ? List.of(0, 4) : List.of(2, 2));
+              assertThat(both)
+                  .allMatch(
+                      table -> table.partitions().isEmpty() || table.counters().commits() > 5);
             });
         notes.truncate().churn(random, 200).publish();
       }
       notes.churn(random, 200).publish().awaitMirroredBy(icefold);
-      second.awaitTable(Notes.TABLE, table -> assertThat(table.files().equalityDeleteFiles()).isZero());
+      second.awaitTable(
+          Notes.TABLE, table -> assertThat(table.files().equalityDeleteFiles()).isZero());
     }
   }
 
@@ -74,13 +82,25 @@ class GroupTest extends NotesTest {
   @Test
   void aFrozenProcessCannotUndoItsSuccessor() throws Exception {
     Notes notes = new Notes(1).put(1, "old").publish();
-    String configuration = "kafka: {bootstrap.servers: '%s', group.id: %s, session.timeout.ms: 6000}\ntables: [{topic: %s, table: %s, commit-interval: %s}]";
-    IcefoldProcess zombie = icefold.configure(configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1h").start("run");
+    String configuration =
+        "kafka: {bootstrap.servers: '%s', group.id: %s, session.timeout.ms: 6000}\ntables: [{topic: %s, table: %s, commit-interval: %s}]";
+    IcefoldProcess zombie =
+        icefold
+            .configure(
+                configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1h")
+            .start("run");
     // The record is in its buffer once the table has been made for it.
-    Running.await(() -> assertThat(icefold.catalog().tableExists(TableIdentifier.parse(Notes.TABLE)) && table().currentSnapshot() != null).isTrue());
+    Running.await(
+        () ->
+            assertThat(
+                    icefold.catalog().tableExists(TableIdentifier.parse(Notes.TABLE))
+                        && table().currentSnapshot() != null)
+                .isTrue());
     signal("STOP", zombie);
     notes.put(1, "new").publish();
-    icefold.configure(configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1s").catchUp();
+    icefold
+        .configure(configuration, Kafka.servers(), icefold.group(), notes.topic, Notes.TABLE, "1s")
+        .catchUp();
 
     signal("CONT", zombie);
     zombie.awaitLog("reading again from the table's offsets");
@@ -91,17 +111,30 @@ class GroupTest extends NotesTest {
   }
 
   private static void signal(String name, IcefoldProcess process) throws Exception {
-    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero();
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
+        .isZero();
   }
 
   @Test
   void aSecondDeploymentInTheGroupIsRefused() throws IOException {
     Notes notes = notes(2, "").churn(random, 50).publish();
-    try (Running first = new Running(icefold); Icefold rival = new Icefold(Files.createDirectory(folder.resolve("rival")))) {
-      Running.await(() -> assertThat(Kafka.get(Kafka.admin().listConsumerGroupOffsets(icefold.group()).partitionsToOffsetAndMetadata())).isNotEmpty());
-      rival.configure("kafka: {bootstrap.servers: '%s', group.id: %s}\ntables: [{topic: %s, table: db.other}]", Kafka.servers(), icefold.group(), notes.topic);
+    try (Running first = new Running(icefold);
+        Icefold rival = new Icefold(Files.createDirectory(folder.resolve("rival")))) {
+      Running.await(
+          () ->
+              assertThat(
+                      Kafka.get(
+                          Kafka.admin()
+                              .listConsumerGroupOffsets(icefold.group())
+                              .partitionsToOffsetAndMetadata()))
+                  .isNotEmpty());
+      rival.configure(
+          "kafka: {bootstrap.servers: '%s', group.id: %s}\ntables: [{topic: %s, table: db.other}]",
+          Kafka.servers(), icefold.group(), notes.topic);
 
-      assertThat(rival.run("run").expect(1).err()).contains("Another deployment", Notes.TABLE, "group.id");
+      assertThat(rival.run("run").expect(1).err())
+          .contains("Another deployment", Notes.TABLE, "group.id");
 
       notes.churn(random, 50).publish().awaitMirroredBy(icefold);
       assertThat(first.health().ready()).isTrue();
@@ -150,12 +183,16 @@ class GroupTest extends NotesTest {
   @Test
   void aPatternCatchesLaterTopicsAndAnIdlePartitionHoldsUpNothing() {
     String stem = Kafka.unique("later");
-    icefold.configure("tables: [{topic-pattern: '%s\\.(.+)', table: db.$1, commit-interval: 100ms}]", stem);
+    icefold.configure(
+        "tables: [{topic-pattern: '%s\\.(.+)', table: db.$1, commit-interval: 100ms}]", stem);
     try (Running instance = new Running(icefold)) {
       Running.await(() -> assertThat(instance.health().ready()).isTrue());
       Kafka.createTopic(stem + ".notes", 3);
 
-      new Notes(stem + ".notes").put(1, "one key, so one partition").publish().awaitMirroredBy(icefold);
+      new Notes(stem + ".notes")
+          .put(1, "one key, so one partition")
+          .publish()
+          .awaitMirroredBy(icefold);
     }
   }
 }

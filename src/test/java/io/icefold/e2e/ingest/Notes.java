@@ -1,26 +1,36 @@
 package io.icefold.e2e.ingest;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.Kafka;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** A source table {@code notes(id, body)}: publishes its changes as Debezium would, and keeps its rows. */
+/**
+ * A source table {@code notes(id, body)}: publishes its changes as Debezium would, and keeps its
+ * rows.
+ */
 final class Notes {
   static final String TABLE = "db.notes";
   static final String PLACEHOLDER = "__debezium_unavailable_value";
 
   private static final String ID = "{'type':'int32','optional':false,'field':'id'}";
-  private static final String ROW = "{'type':'struct','optional':true,'fields':[" + ID + ",{'type':'string','optional':true,'field':'body'}],'field':'%s'}";
-  private static final String KEY_SCHEMA = "{'type':'struct','optional':false,'fields':[" + ID + "]}";
+  private static final String ROW =
+      "{'type':'struct','optional':true,'fields':["
+          + ID
+          + ",{'type':'string','optional':true,'field':'body'}],'field':'%s'}";
+  private static final String KEY_SCHEMA =
+      "{'type':'struct','optional':false,'fields':[" + ID + "]}";
   private static final String VALUE_SCHEMA =
-      "{'type':'struct','optional':false,'name':'notes.Envelope','fields':[" + ROW.formatted("before") + "," + ROW.formatted("after")
+      "{'type':'struct','optional':false,'name':'notes.Envelope','fields':["
+          + ROW.formatted("before")
+          + ","
+          + ROW.formatted("after")
           + ",{'type':'struct','optional':false,'fields':[{'type':'string','optional':true,'field':'sequence'},{'type':'int64','optional':false,'field':'ts_ms'}],'field':'source'}"
           + ",{'type':'string','optional':false,'field':'op'},{'type':'int64','optional':true,'field':'ts_ms'}]}";
 
@@ -39,7 +49,9 @@ final class Notes {
 
   /** A configuration for this topic, with more settings of its table in YAML's flow style. */
   Icefold configure(Icefold icefold, String settings) {
-    return icefold.configure("defaults: {commit-interval: 100ms}\ntables:\n  - {topic: %s, table: %s, %s}", topic, TABLE, settings);
+    return icefold.configure(
+        "defaults: {commit-interval: 100ms}\ntables:\n  - {topic: %s, table: %s, %s}",
+        topic, TABLE, settings);
   }
 
   Notes put(int id, String body) {
@@ -48,13 +60,16 @@ final class Notes {
 
   /** Sends a change without applying it to the expected rows. */
   Notes send(String op, int id, String body) {
-    pending.add(Kafka.record(topic, key(id), envelope(op, "null", "{'id':" + id + ",'body':'" + body + "'}")));
+    pending.add(
+        Kafka.record(
+            topic, key(id), envelope(op, "null", "{'id':" + id + ",'body':'" + body + "'}")));
     return this;
   }
 
   Notes delete(int id) {
     rows.remove(id);
-    pending.add(Kafka.record(topic, key(id), envelope("d", "{'id':" + id + ",'body':null}", "null")));
+    pending.add(
+        Kafka.record(topic, key(id), envelope("d", "{'id':" + id + ",'body':null}", "null")));
     return tombstone(id);
   }
 

@@ -1,16 +1,15 @@
 package io.icefold.e2e.ingest;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import java.nio.file.Path;
 import io.icefold.commit.Progress;
-import java.util.Random;
-import org.apache.iceberg.Table;
-import org.junit.jupiter.api.io.TempDir;
-
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.Result;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Random;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A deployment in a folder of its own. */
 abstract class NotesTest {

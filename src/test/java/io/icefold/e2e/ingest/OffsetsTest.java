@@ -1,22 +1,22 @@
 package io.icefold.e2e.ingest;
 
-import java.time.Instant;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import io.icefold.ingest.KafkaSettings;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.Test;
-import org.apache.kafka.common.TopicPartition;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Kafka;
+import io.icefold.ingest.KafkaSettings;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The table says where reading goes on, and icefold never guesses. */
 class OffsetsTest extends NotesTest {
@@ -31,18 +31,25 @@ class OffsetsTest extends NotesTest {
       notes.publish();
       icefold.catchUp();
       assertThat(groupOffsets().get(partition).offset()).isEqualTo(sent);
-      Kafka.get(Kafka.admin().alterConsumerGroupOffsets(icefold.group(), Map.of(partition, new OffsetAndMetadata(moved))).all());
+      Kafka.get(
+          Kafka.admin()
+              .alterConsumerGroupOffsets(
+                  icefold.group(), Map.of(partition, new OffsetAndMetadata(moved)))
+              .all());
     }
     IntStream.range(20, 30).forEach(id -> notes.put(id, "a"));
     notes.publish();
 
     icefold.catchUp();
 
-    assertThat(icefold.rows(Notes.TABLE)).extracting(row -> row.get("id")).containsExactlyInAnyOrderElementsOf(IntStream.range(0, 30).boxed().toList());
+    assertThat(icefold.rows(Notes.TABLE))
+        .extracting(row -> row.get("id"))
+        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 30).boxed().toList());
   }
 
   private Map<TopicPartition, OffsetAndMetadata> groupOffsets() {
-    return Kafka.get(Kafka.admin().listConsumerGroupOffsets(icefold.group()).partitionsToOffsetAndMetadata());
+    return Kafka.get(
+        Kafka.admin().listConsumerGroupOffsets(icefold.group()).partitionsToOffsetAndMetadata());
   }
 
   @Test
@@ -75,7 +82,8 @@ class OffsetsTest extends NotesTest {
     Notes old = notes(1, "").churn(random, 100).publish();
     icefold.catchUp();
     Kafka.get(Kafka.admin().deleteTopics(List.of(old.topic)).all());
-    Running.await(() -> assertThat(Kafka.get(Kafka.admin().listTopics().names())).doesNotContain(old.topic));
+    Running.await(
+        () -> assertThat(Kafka.get(Kafka.admin().listTopics().names())).doesNotContain(old.topic));
     Kafka.createTopic(old.topic, 1);
     Notes fresh = new Notes(old.topic).churn(random, newRecords).publish();
 
@@ -118,15 +126,27 @@ class OffsetsTest extends NotesTest {
   }
 
   private static void removeRecordsBefore(Notes notes, long offset) {
-    Kafka.get(Kafka.admin().deleteRecords(Map.of(new TopicPartition(notes.topic, 0), RecordsToDelete.beforeOffset(offset))).all());
+    Kafka.get(
+        Kafka.admin()
+            .deleteRecords(
+                Map.of(new TopicPartition(notes.topic, 0), RecordsToDelete.beforeOffset(offset)))
+            .all());
   }
 
   @Test
   void readingCanStartAtAGroupsOffsets() {
     String group = Kafka.unique("earlier");
-    Notes notes = notes(1, "start-from: 'group:" + group + "'").send("c", 1, "read by the other").put(2, "b").publish();
+    Notes notes =
+        notes(1, "start-from: 'group:" + group + "'")
+            .send("c", 1, "read by the other")
+            .put(2, "b")
+            .publish();
     assertThat(stopMessage()).contains(group, "no offsets");
-    Kafka.get(Kafka.admin().alterConsumerGroupOffsets(group, Map.of(new TopicPartition(notes.topic, 0), new OffsetAndMetadata(1))).all());
+    Kafka.get(
+        Kafka.admin()
+            .alterConsumerGroupOffsets(
+                group, Map.of(new TopicPartition(notes.topic, 0), new OffsetAndMetadata(1)))
+            .all());
 
     icefold.catchUp();
 
@@ -136,11 +156,25 @@ class OffsetsTest extends NotesTest {
   @Test
   void readingCanStartAtATime() {
     Notes notes = notes(1, "start-from: 2100-01-01T00:00:00Z");
-    List<ProducerRecord<byte[], byte[]>> records = notes.send("c", 1, "too early").put(2, "b").take();
+    List<ProducerRecord<byte[], byte[]>> records =
+        notes.send("c", 1, "too early").put(2, "b").take();
     Instant cut = Instant.now().minusSeconds(60);
-    Kafka.publish(IntStream.range(0, 2).mapToObj(i -> new ProducerRecord<>(notes.topic, 0, cut.toEpochMilli() - 1 + i, records.get(i).key(), records.get(i).value())).toList());
+    Kafka.publish(
+        IntStream.range(0, 2)
+            .mapToObj(
+                i ->
+                    new ProducerRecord<>(
+                        notes.topic,
+                        0,
+                        cut.toEpochMilli() - 1 + i,
+                        records.get(i).key(),
+                        records.get(i).value()))
+            .toList());
 
-    notes.configure(icefold, "start-from: '" + cut.truncatedTo(java.time.temporal.ChronoUnit.MILLIS) + "'").catchUp();
+    notes
+        .configure(
+            icefold, "start-from: '" + cut.truncatedTo(java.time.temporal.ChronoUnit.MILLIS) + "'")
+        .catchUp();
 
     notes.assertMirroredBy(icefold);
   }
@@ -148,12 +182,16 @@ class OffsetsTest extends NotesTest {
   @Test
   void abortedRecordsAndTransactionMarkersArePassedOver() {
     Notes notes = notes(1, "");
-    Map<String, Object> settings = KafkaSettings.producer(Map.of("bootstrap.servers", Kafka.servers(), "transactional.id", notes.topic));
+    Map<String, Object> settings =
+        KafkaSettings.producer(
+            Map.of("bootstrap.servers", Kafka.servers(), "transactional.id", notes.topic));
     try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(settings)) {
       producer.initTransactions();
       for (boolean commits : List.of(true, false, true, false)) {
         producer.beginTransaction();
-        (commits ? notes.churn(random, 20) : notes.send("c", 999, "aborted")).take().forEach(record -> Kafka.get(producer.send(record)));
+        (commits ? notes.churn(random, 20) : notes.send("c", 999, "aborted"))
+            .take()
+            .forEach(record -> Kafka.get(producer.send(record)));
         if (commits) {
           producer.commitTransaction();
         } else {
@@ -192,9 +230,19 @@ class OffsetsTest extends NotesTest {
 
   /** Adds partitions, and sends changes by a producer that knows of them. */
   private void grow(Notes notes, int partitions) {
-    Kafka.get(Kafka.admin().createPartitions(Map.of(notes.topic, NewPartitions.increaseTo(partitions))).all());
-    Running.await(() -> assertThat(Kafka.get(Kafka.admin().describeTopics(List.of(notes.topic)).allTopicNames()).get(notes.topic).partitions()).hasSize(partitions));
-    try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(KafkaSettings.producer(Map.of("bootstrap.servers", Kafka.servers())))) {
+    Kafka.get(
+        Kafka.admin()
+            .createPartitions(Map.of(notes.topic, NewPartitions.increaseTo(partitions)))
+            .all());
+    Running.await(
+        () ->
+            assertThat(
+                    Kafka.get(Kafka.admin().describeTopics(List.of(notes.topic)).allTopicNames())
+                        .get(notes.topic)
+                        .partitions())
+                .hasSize(partitions));
+    try (KafkaProducer<byte[], byte[]> producer =
+        new KafkaProducer<>(KafkaSettings.producer(Map.of("bootstrap.servers", Kafka.servers())))) {
       notes.churn(random, 400).take().stream().map(producer::send).toList().forEach(Kafka::get);
     }
   }

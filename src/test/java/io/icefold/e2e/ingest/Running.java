@@ -1,16 +1,16 @@
 package io.icefold.e2e.ingest;
 
-import org.apache.iceberg.catalog.Catalog;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.Duration;
-import io.icefold.ingest.Ingest;
-import java.util.List;
-import io.icefold.writer.TableStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.app.config.Config;
 import io.icefold.e2e.Icefold;
+import io.icefold.ingest.Ingest;
+import io.icefold.writer.TableStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.Catalog;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -33,7 +33,10 @@ final class Running implements AutoCloseable {
   }
 
   static void await(ThrowingRunnable assertion) {
-    Awaitility.await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(100)).untilAsserted(assertion);
+    Awaitility.await()
+        .atMost(Duration.ofSeconds(90))
+        .pollInterval(Duration.ofMillis(100))
+        .untilAsserted(assertion);
   }
 
   /** Keeps the instance from opening any table that it does not have open. */
@@ -54,7 +57,12 @@ final class Running implements AutoCloseable {
   }
 
   void awaitTable(String name, Consumer<TableStatus> assertion) {
-    await(() -> assertThat(tables()).filteredOn(table -> table.table().equals(name)).singleElement().satisfies(assertion));
+    await(
+        () ->
+            assertThat(tables())
+                .filteredOn(table -> table.table().equals(name))
+                .singleElement()
+                .satisfies(assertion));
   }
 
   @Override

@@ -1,9 +1,5 @@
 package io.icefold.writer;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
-
 import static java.util.Objects.requireNonNull;
 
 import io.icefold.commit.PartitionProgress;
@@ -12,8 +8,11 @@ import io.icefold.commit.SourcePosition;
 import io.icefold.common.IcefoldException;
 import io.icefold.compaction.ManagedTable;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Added partitions move keys, whose older changes may still lie unread where they used to go. A
@@ -36,10 +35,14 @@ final class AddedPartitions {
     List<Placed> sample = new ArrayList<>();
     for (int partition = 0; partition < count && count > 1; partition++) {
       int wanted = sample.size() + SAMPLE;
-      log.read(partition, 0,
+      log.read(
+          partition,
+          0,
           record -> {
             ByteBuffer key = record.key();
-            return key != null && sample.add(new Placed(key, record.partition())) && sample.size() < wanted;
+            return key != null
+                && sample.add(new Placed(key, record.partition()))
+                && sample.size() < wanted;
           });
       if (sample.size() >= SAMPLE && allFit(log, sample, count, count)) {
         return count;
@@ -48,11 +51,18 @@ final class AddedPartitions {
     if (sample.size() < FEWEST_FOR_PROOF) {
       return count;
     }
-    return IntStream.iterate(count, smaller -> smaller > 0, smaller -> smaller - 1).filter(earlier -> allFit(log, sample, earlier, count)).findFirst().orElse(count);
+    return IntStream.iterate(count, smaller -> smaller > 0, smaller -> smaller - 1)
+        .filter(earlier -> allFit(log, sample, earlier, count))
+        .findFirst()
+        .orElse(count);
   }
 
   private static boolean allFit(ChangeLog log, List<Placed> sample, int earlier, int count) {
-    return sample.stream().allMatch(placed -> log.partitionOf(placed.key(), earlier) == placed.partition() || log.partitionOf(placed.key(), count) == placed.partition());
+    return sample.stream()
+        .allMatch(
+            placed ->
+                log.partitionOf(placed.key(), earlier) == placed.partition()
+                    || log.partitionOf(placed.key(), count) == placed.partition());
   }
 
   static boolean hasMoved(ChangeLog log, LogRecord record, int oldCount) {

@@ -1,10 +1,9 @@
 package io.icefold.writer;
 
 import io.icefold.columns.RowBuffer;
-
-import org.jspecify.annotations.Nullable;
 import io.icefold.schemas.SchemaChange;
 import io.icefold.schemas.TableSchema;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one topic's records into rows of one table. Used by one thread at a time. */
 public interface ChangeDecoder {

@@ -77,7 +77,9 @@ final class Cursor {
   /** Whether the change is below the mark. Changes nothing. */
   boolean isRepeat(Change change) {
     if (rekeyed) {
-      return truncation != null && change.minor >= 0 && change.position().isBefore(truncation.position());
+      return truncation != null
+          && change.minor >= 0
+          && change.position().isBefore(truncation.position());
     }
     return change.minor >= 0 && order(change) < 0;
   }

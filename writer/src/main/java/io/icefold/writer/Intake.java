@@ -37,11 +37,13 @@ final class Intake {
   Intake(
       ChangeDecoder decoder,
       SortedMap<Integer, PartitionProgress> start,
-      Progress.@Nullable Truncation truncation, boolean rekeyed) {
+      Progress.@Nullable Truncation truncation,
+      boolean rekeyed) {
     this.decoder = decoder;
     this.from = start;
     this.cursors = new Cursor[start.isEmpty() ? 0 : start.lastKey() + 1];
-    start.forEach((partition, progress) -> cursors[partition] = new Cursor(progress, truncation, rekeyed));
+    start.forEach(
+        (partition, progress) -> cursors[partition] = new Cursor(progress, truncation, rekeyed));
   }
 
   /** Lays out the following rows as this table. No row may be buffered. */

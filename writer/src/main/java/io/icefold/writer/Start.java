@@ -43,7 +43,7 @@ final class Start {
     Progress progress = table == null ? null : Progress.of(table).orElse(null);
     if (progress == null) {
       boolean hasRows = table != null && TableStats.of(table).dataFiles() > 0;
-      first(mirror, log.topic(),  mirror.settings().startFrom(), hasRows);
+      first(mirror, log.topic(), mirror.settings().startFrom(), hasRows);
       return;
     }
     checkTopic(mirror.name(), log, log.topic(), progress);
@@ -73,8 +73,11 @@ final class Start {
     ChangeLog log = mirror.source().log();
     // Re-keying applies 'start-from' to its own input.
     boolean rekeyed = mirror.settings().rekey();
-    List<Long> offsets = log.offsets(startFrom == null || rekeyed ? new StartFrom.Earliest() : startFrom);
-    boolean skips = offsets.stream().anyMatch(offset -> offset > 0) || (rekeyed && mirror.settings().startFrom() != null);
+    List<Long> offsets =
+        log.offsets(startFrom == null || rekeyed ? new StartFrom.Earliest() : startFrom);
+    boolean skips =
+        offsets.stream().anyMatch(offset -> offset > 0)
+            || (rekeyed && mirror.settings().startFrom() != null);
     if (startFrom == null && (hasRows || skips)) {
       String cause =
           hasRows
@@ -93,8 +96,12 @@ final class Start {
         hasRows
             ? List.of("it was taken over with rows that icefold did not write")
             : skips ? List.of("it did not start at the topic's first record") : List.of();
-    int count = skips || rekeyed ? topic.partitions() : AddedPartitions.originalCount(log, topic.partitions());
-    List<PartitionProgress> partitions = offsets.stream().limit(count).map(PartitionProgress::at).toList();
+    int count =
+        skips || rekeyed
+            ? topic.partitions()
+            : AddedPartitions.originalCount(log, topic.partitions());
+    List<PartitionProgress> partitions =
+        offsets.stream().limit(count).map(PartitionProgress::at).toList();
     return new Progress(log.name(), topic.id(), 0, partitions, null, inexact);
   }
 

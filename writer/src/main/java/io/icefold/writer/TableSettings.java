@@ -27,7 +27,8 @@ public record TableSettings(
     List<String> sortBy,
     @Nullable String deadLetterTopic,
     CompactionSettings compaction,
-    Map<String, String> properties, boolean rekey) {
+    Map<String, String> properties,
+    boolean rekey) {
 
   public static final TableSettings DEFAULTS =
       new TableSettings(
@@ -40,5 +41,6 @@ public record TableSettings(
           List.of(),
           null,
           CompactionSettings.DEFAULTS,
-          Map.of(), false);
+          Map.of(),
+          false);
 }

@@ -125,7 +125,8 @@ public final class TableWriter {
     return (!unfillable.isEmpty()
             && unfillable.containsKey(new ChangeBuffer.Origin(record.partition(), record.offset())))
         || intake.buffer().incompleteCount() >= mostIncompleteRows
-        || hasMoved(record) || isOvertaken(record);
+        || hasMoved(record)
+        || isOvertaken(record);
   }
 
   private boolean isOvertaken(LogRecord record) {
@@ -189,7 +190,8 @@ public final class TableWriter {
               + "' holds Debezium's placeholder for an unchanged large value, and neither the table nor the topic has the value.");
     }
     if (isOvertaken(record)) {
-      throw noValue("the change was overtaken, in another partition, by a newer one that left out some values, so the row may hold older ones.");
+      throw noValue(
+          "the change was overtaken, in another partition, by a newer one that left out some values, so the row may hold older ones.");
     }
     if (intake.buffer().incompleteCount() >= mostIncompleteRows) {
       commitNow();

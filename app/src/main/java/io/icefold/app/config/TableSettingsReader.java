@@ -64,7 +64,7 @@ final class TableSettingsReader {
   }
 
   TableSettings read() {
-    
+
     TableSettings defaults = TableSettings.DEFAULTS;
     Map<String, String> properties = new LinkedHashMap<>();
     all("properties").forEach(section -> properties.putAll(section.properties()));
@@ -79,7 +79,9 @@ final class TableSettingsReader {
         terms("partition-by", terms -> TableLayout.checkSyntax(terms, List.of())),
         terms("sort-by", terms -> TableLayout.checkSyntax(List.of(), terms)),
         deadLetterTopic(),
-        upkeep(), properties, last("rekey").filter(Setting::flag).isPresent());
+        upkeep(),
+        properties,
+        last("rekey").filter(Setting::flag).isPresent());
   }
 
   private CompactionSettings upkeep() {

@@ -105,7 +105,8 @@ class ConfigTest {
                 List.of("customer_id"),
                 "icefold.dead-letters",
                 upkeep,
-                Map.of("write.target-file-size-bytes", "134217728"), false));
+                Map.of("write.target-file-size-bytes", "134217728"),
+                false));
   }
 
   @ParameterizedTest
