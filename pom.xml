@@ -25,6 +25,7 @@
     <module>ingest</module>
     <module>app</module>
     <module>src/test</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -195,6 +196,22 @@
           </configuration>
         </plugin>
         <plugin>
+          <!-- For bench/run. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <executions>
+            <execution>
+              <phase>test-compile</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <outputFile>${project.build.directory}/classpath</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
         </plugin>
@@ -227,6 +244,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The engines that bench/ compares with. -->
+      <id>peers</id>
+      <modules>
+        <module>bench/flink</module>
+      </modules>
+    </profile>
     <profile>
       <id>lint</id>
       <build>
