@@ -6,7 +6,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.codec.digest.MurmurHash3;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,11 @@ final class Fingerprints {
   private Fingerprints() {}
 
   static long ofRow(@Nullable Object[] row) {
-    return of(Arrays.asList(row));
+    long hash = 0;
+    for (Object value : row) {
+      hash = mix(hash, of(value));
+    }
+    return hash;
   }
 
   static long[] ofColumns(@Nullable Object[] row) {
@@ -54,17 +57,22 @@ final class Fingerprints {
   }
 
   private static long hash(byte[] bytes) {
-    return MurmurHash3.hash128x64(bytes)[0];
+    long hash = bytes.length;
+    ByteBuffer rest = ByteBuffer.wrap(bytes);
+    while (rest.remaining() >= Long.BYTES) {
+      hash = mix(hash, rest.getLong());
+    }
+    long tail = 0;
+    while (rest.hasRemaining()) {
+      tail = tail << Byte.SIZE | Byte.toUnsignedLong(rest.get());
+    }
+    return mix(hash, tail);
   }
 
   /** One-to-one in each argument, so a change to one column always changes the row's hash. */
   private static long mix(long hash, long value) {
-    return scramble(scramble(hash) + value);
-  }
-
-  private static long scramble(long value) {
-    long bits = (value + 1) * 0x9E3779B97F4A7C15L;
+    long bits = hash * 0x9E3779B97F4A7C15L + value + 1;
     bits = (bits ^ (bits >>> 32)) * 0xD6E8FEB86659FD93L;
-    return bits ^ (bits >>> 32);
+    return bits ^ (bits >>> 29);
   }
 }

@@ -1,11 +1,10 @@
 package io.icefold.app.verify;
 
-import io.icefold.app.verify.Findings.Problem;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Matches one slice of both sides' keys. */
 final class KeyMatch {
@@ -16,13 +15,12 @@ final class KeyMatch {
 
   private KeyMatch() {}
 
-  /** Reports duplicates, and returns the other keys whose rows are not the same on both sides. */
+  /** The keys whose rows are not the same on both sides, less those that either side has twice. */
   static List<String> suspects(
-      KeyFiles table,
-      KeyFiles source,
-      int slice,
-      int slices,
-      BiConsumer<Problem, String> duplicates) {
+      KeyFiles table, KeyFiles source, int slice, int slices, Consumer<String> twiceInSource) {
+    if (table.agrees(source, slice)) {
+      return List.of();
+    }
     Map<String, KeyMatch> matches = new HashMap<>((int) (2 * table.size() / slices));
     table.forEach(
         slice,
@@ -43,10 +41,10 @@ final class KeyMatch {
     List<String> suspects = new ArrayList<>();
     matches.forEach(
         (key, match) -> {
-          if (match.inTable > 1 || match.inSource > 1) {
-            duplicates.accept(
-                match.inTable > 1 ? Problem.DUPLICATE : Problem.SOURCE_DUPLICATE, key);
-          } else if (match.inTable != match.inSource || match.tableRow != match.sourceRow) {
+          if (match.inSource > 1) {
+            twiceInSource.accept(key);
+          } else if (match.inTable <= 1
+              && (match.inTable != match.inSource || match.tableRow != match.sourceRow)) {
             suspects.add(key);
           }
         });

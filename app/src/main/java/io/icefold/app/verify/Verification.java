@@ -13,7 +13,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -52,14 +51,8 @@ public final class Verification {
       findings.note("The table has no key, so only its files are checked.");
     } else if (findings.isClean()) {
       Layout layout = Layout.keyOnly(stored.key());
-      try (KeyFiles keys = new KeyFiles();
-          KeyFiles none = new KeyFiles()) {
-        readTogether(
-            List.of(() -> stored.scan(layout, into(keys, layout))), keys::size, storedRows);
-        int slices = KeyFiles.slices(keys, none, SLICE_BYTES);
-        for (int slice = 0; slice < slices; slice++) {
-          KeyMatch.suspects(keys, none, slice, slices, reporter(layout));
-        }
+      try (KeyFiles keys = new KeyFiles()) {
+        readTogether(List.of(() -> readTable(layout, keys)), keys::size, storedRows);
         findings.note("Rows in the table: " + Text.count(keys.size()));
       }
     }
@@ -94,7 +87,7 @@ public final class Verification {
           KeyFiles inSource = new KeyFiles()) {
         readTogether(
             List.of(
-                () -> stored.scan(layout, into(inTable, layout)),
+                () -> readTable(layout, inTable),
                 () -> database.scan(origin, layout, into(inSource, layout))),
             () -> (inTable.size() + inSource.size()) / 2,
             storedRows);
@@ -117,11 +110,17 @@ public final class Verification {
       throws InterruptedException {
     // A second look holds three readings of each key: a map entry and a long per column.
     long mostSuspects = SECOND_LOOK_BYTES / (3 * (200 + 8L * layout.columns().size()));
-    int slices = KeyFiles.slices(inTable, inSource, SLICE_BYTES);
+    int slices = KeyFiles.slices(SLICE_BYTES, inTable, inSource);
     Deque<String> suspects = new ArrayDeque<>();
     long unexamined = 0;
     for (int slice = 0; slice < slices; slice++) {
-      suspects.addAll(KeyMatch.suspects(inTable, inSource, slice, slices, reporter(layout)));
+      suspects.addAll(
+          KeyMatch.suspects(
+              inTable,
+              inSource,
+              slice,
+              slices,
+              reporter(Findings.Problem.SOURCE_DUPLICATE, layout)));
       while (suspects.size() >= (slice == slices - 1 ? 1 : mostSuspects)) {
         List<String> some =
             Stream.generate(suspects::remove)
@@ -161,8 +160,13 @@ public final class Verification {
     };
   }
 
-  private BiConsumer<Findings.Problem, String> reporter(Layout layout) {
-    return (problem, key) -> findings.add(problem, RowKeys.describe(layout, key));
+  private void readTable(Layout layout, KeyFiles keys) {
+    stored.scan(layout, into(keys, layout));
+    keys.duplicates(SLICE_BYTES, reporter(Findings.Problem.DUPLICATE, layout));
+  }
+
+  private Consumer<String> reporter(Findings.Problem problem, Layout layout) {
+    return key -> findings.add(problem, RowKeys.describe(layout, key));
   }
 
   private static Consumer<@Nullable Object[]> into(KeyFiles keys, Layout layout) {

@@ -23,11 +23,12 @@ class KeyMatchTest {
       table.add("ключ5", 5);
       source.add("ключ6", 6);
 
-      int slices = KeyFiles.slices(table, source, budget);
+      table.duplicates(budget, key -> found.add("DUPLICATE " + key));
+      int slices = KeyFiles.slices(budget, table, source);
       for (int slice = 0; slice < slices; slice++) {
         found.addAll(
             KeyMatch.suspects(
-                table, source, slice, slices, (problem, key) -> found.add(problem + " " + key)));
+                table, source, slice, slices, key -> found.add("SOURCE_DUPLICATE " + key)));
       }
     }
 
