@@ -149,6 +149,7 @@ public final class Services {
             "--bind-address=" + LocalServer.HOST,
             "--socket=socket",
             "--mysqlx=off",
+            "--character-set-server=utf8mb4",
             "--default-time-zone=+00:00",
             "--init-file=" + setup);
     Database database = mysqlAt(server.address());

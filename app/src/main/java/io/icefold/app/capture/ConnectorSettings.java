@@ -90,6 +90,8 @@ final class ConnectorSettings {
     settings.put("bigint.unsigned.handling.mode", "precise");
     // Otherwise the year 0024 becomes 2024.
     settings.put("enable.time.adjuster", "false");
+    // Makes the first copy use the binary protocol; as text, a FLOAT has six digits only.
+    settings.put("snapshot.fetch.size", "2000");
     settings.put("include.schema.changes", "false");
     // Stable across restarts, and far from the small ids that real replicas have.
     settings.put(

@@ -70,14 +70,7 @@ final class VerifyCommand extends TableCommand {
       throw new ConfigException("--source-table and --ignore-column go with --source.");
     }
     Source source = url == null ? null : source(deployment, url);
-    Verification verification = new Verification(deployment.table(table), limit);
-    Findings findings;
-    try {
-      findings = source == null ? verification.alone() : verification.against(source);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new IcefoldException("The verification was interrupted.", e);
-    }
+    Findings findings = Verification.of(deployment.table(table), source, limit);
     findings.lines().forEach(line -> out.println(Text.printable(line)));
     if (!findings.isClean()) {
       throw new IcefoldException(table + " failed the verification.");

@@ -90,8 +90,8 @@ enum Dialect {
       return switch (kind(column.type())) {
         case TEXT, BYTES, JSON -> name;
         case BITS -> "BIN(" + name + ")";
-        // By itself a FLOAT is printed with six digits only.
-        case FLOAT, DOUBLE -> "CAST(" + name + " * 1e0 AS CHAR)";
+        // By itself a FLOAT is printed with six digits only, and a cast may cut a DOUBLE short.
+        case FLOAT, DOUBLE -> name + " * 1e0";
         default -> "CAST(" + name + " AS CHAR)";
       };
     }

@@ -2,6 +2,7 @@ package io.icefold.app.verify;
 
 import io.icefold.app.console.Text;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,7 @@ import java.util.Set;
 /** What a verification found: a count of each kind, and the first cases. */
 public final class Findings {
   private final int limit;
-  private final Map<Problem, Long> counts = new java.util.EnumMap<>(Problem.class);
+  private final Map<Problem, Long> counts = new EnumMap<>(Problem.class);
   private final List<String> cases = new ArrayList<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private boolean exact = true;

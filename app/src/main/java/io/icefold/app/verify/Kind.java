@@ -1,21 +1,23 @@
 package io.icefold.app.verify;
 
+import io.icefold.schemas.Temporals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
+import java.time.DateTimeException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.DateTimeUtil;
 
 /**
  * A family of database types, and the one form that its values are compared in. The database gives
- * text; the table gives a typed value, or text in the connector's spelling. None of this shares
- * code with the decoder, so that a fault there shows as a difference here.
+ * text; the table gives a typed value, or text in the connector's spelling. It is parsed apart from
+ * the decoder, so that a fault there shows as a difference here.
  */
 enum Kind {
   TEXT,
@@ -62,7 +64,7 @@ enum Kind {
     } catch (IllegalArgumentException
         | ArithmeticException
         | IndexOutOfBoundsException
-        | java.time.DateTimeException e) {
+        | DateTimeException e) {
       return text;
     }
   }
@@ -100,10 +102,12 @@ enum Kind {
   /** Spells a value for people and for the database. Different values are spelled differently. */
   String spell(Object value) {
     if (this == DATE && value instanceof Long day) {
-      return LocalDate.ofEpochDay(day).toString();
+      return Temporals.dateText(day);
     }
     if (this == TIMESTAMP && value instanceof Long micros) {
-      return org.apache.iceberg.util.DateTimeUtil.microsToIsoTimestamp(micros);
+      return micros == Temporals.INFINITE_TIMESTAMP || micros == -Temporals.INFINITE_TIMESTAMP
+          ? Temporals.infinityText(micros > 0)
+          : DateTimeUtil.microsToIsoTimestamp(micros);
     }
     if (value instanceof ByteBuffer bytes) {
       return HexFormat.of().formatHex(ByteBuffers.toByteArray(bytes));

@@ -51,7 +51,7 @@ record StoredTable(Table table) {
         }
       }
     } catch (NotFoundException e) {
-      findings.add(Problem.FILE, e.getMessage() + "");
+      findings.add(Problem.FILE, String.valueOf(e.getMessage()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

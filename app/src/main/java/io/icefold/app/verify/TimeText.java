@@ -1,5 +1,6 @@
 package io.icefold.app.verify;
 
+import io.icefold.schemas.Temporals;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
@@ -28,7 +29,8 @@ final class TimeText {
   }
 
   static long epochDay(String text) {
-    return new TimeText(text).date();
+    int infinity = infinity(text);
+    return infinity != 0 ? infinity * (long) Temporals.INFINITE_DATE : new TimeText(text).date();
   }
 
   /** In UTC, where the text has a zone. */
@@ -40,6 +42,10 @@ final class TimeText {
   }
 
   static long epochMicros(String text) {
+    int infinity = infinity(text);
+    if (infinity != 0) {
+      return infinity * Temporals.INFINITE_TIMESTAMP;
+    }
     TimeText time = new TimeText(text);
     long day = time.date();
     time.at++;
@@ -56,6 +62,10 @@ final class TimeText {
     Duration rest = parts.group(3).isEmpty() ? Duration.ZERO : Duration.parse("P" + parts.group(3));
     long micros = TimeUnit.MICROSECONDS.convert(rest);
     return months == 0 ? micros : List.of(months, micros);
+  }
+
+  private static int infinity(String text) {
+    return text.equals("infinity") ? 1 : text.equals("-infinity") ? -1 : 0;
   }
 
   private static long orZero(@Nullable String digits) {

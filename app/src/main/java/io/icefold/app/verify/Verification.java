@@ -8,7 +8,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -28,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Verification {
   private static final Logger LOG = LoggerFactory.getLogger(Verification.class);
+  private static final int MAX_ATTEMPTS = 3;
   private static final long SLICE_BYTES = 64 << 20;
   private static final long SECOND_LOOK_BYTES = 96 << 20;
   private static final Duration COMMIT_GRACE = Duration.ofSeconds(10);
@@ -36,15 +39,45 @@ public final class Verification {
   private final StoredTable stored;
   private final Findings findings;
 
-  /** Lists at most {@code limit} cases. An instance verifies once. */
-  public Verification(Table table, int limit) {
+  /** Ends a comparison whose pairing of columns is out of date. */
+  private static final class ColumnsChanged extends IcefoldException {
+    private static final long serialVersionUID = 1;
+
+    ColumnsChanged() {
+      super("The table's columns keep changing during the comparison. Run verify again later.");
+    }
+  }
+
+  private Verification(Table table, int limit) {
     this.table = table;
     stored = new StoredTable(table);
     findings = new Findings(limit);
   }
 
-  /** Checks that the files exist and the keys are unique. */
-  public Findings alone() throws InterruptedException {
+  /**
+   * Checks that the files exist and the keys are unique, and compares the rows with the source's if
+   * there is one. Lists at most {@code limit} cases.
+   */
+  public static Findings of(Table table, @Nullable Source source, int limit) {
+    try {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          Verification verification = new Verification(table, limit);
+          return source == null ? verification.alone() : verification.against(source);
+        } catch (ColumnsChanged e) {
+          if (attempt == MAX_ATTEMPTS) {
+            throw e;
+          }
+          LOG.info("The table's columns have changed; starting again");
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IcefoldException("The verification was interrupted.", e);
+    }
+  }
+
+  private Findings alone() throws InterruptedException {
     findings.leaveUnproved();
     long storedRows = stored.checkFiles(findings);
     if (stored.key().isEmpty()) {
@@ -59,8 +92,7 @@ public final class Verification {
     return findings;
   }
 
-  /** Checks the same, and compares every row with the source's. */
-  public Findings against(Source source) throws InterruptedException {
+  private Findings against(Source source) throws InterruptedException {
     if (table.schema().identifierFieldIds().isEmpty()) {
       throw new ConfigException(
           "This table has no key, so it does not hold one row for each source row, and --source cannot compare it. Leave --source out.");
@@ -153,8 +185,7 @@ public final class Verification {
     return () -> {
       CatchUp.Outcome result = kafka.await();
       if (!table.schema().sameSchema(compared)) {
-        throw new IcefoldException(
-            "The table's columns changed during the comparison. Run verify again.");
+        throw new ColumnsChanged();
       }
       return result;
     };
@@ -178,8 +209,7 @@ public final class Verification {
   private static void readTogether(List<Runnable> readings, LongSupplier done, long total)
       throws InterruptedException {
     ExecutorService threads = Executors.newCachedThreadPool();
-    java.util.concurrent.CompletionService<Boolean> running =
-        new java.util.concurrent.ExecutorCompletionService<>(threads);
+    CompletionService<Boolean> running = new ExecutorCompletionService<>(threads);
     try (ProgressBar bar = new ProgressBar("Reading", "rows")) {
       readings.forEach(reading -> running.submit(reading, true));
       for (int left = readings.size(); left > 0; ) {
