@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -150,7 +151,14 @@ public final class Main {
   private static int wrongCall(ParameterException e) {
     PrintWriter err = e.getCommandLine().getErr();
     err.println("icefold: " + Secrets.mask(String.valueOf(e.getMessage())));
-    UnmatchedArgumentException.printSuggestions(e, err);
+    if (e instanceof UnmatchedArgumentException unmatched) {
+      String word = unmatched.getUnmatched().get(0);
+      CommandSpec command = e.getCommandLine().getCommandSpec();
+      Set<String> choices = word.startsWith("-") ? command.optionsMap().keySet() : command.subcommands().keySet();
+      if (!choices.isEmpty()) {
+        err.println("Did you mean '" + Text.nearest(word, choices) + "'?");
+      }
+    }
     err.println("See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
     return ExitCode.USAGE;
   }
