@@ -154,7 +154,8 @@ public final class Main {
     if (e instanceof UnmatchedArgumentException unmatched) {
       String word = unmatched.getUnmatched().get(0);
       CommandSpec command = e.getCommandLine().getCommandSpec();
-      Set<String> choices = word.startsWith("-") ? command.optionsMap().keySet() : command.subcommands().keySet();
+      Set<String> choices =
+          word.startsWith("-") ? command.optionsMap().keySet() : command.subcommands().keySet();
       if (!choices.isEmpty()) {
         err.println("Did you mean '" + Text.nearest(word, choices) + "'?");
       }

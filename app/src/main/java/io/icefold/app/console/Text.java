@@ -75,7 +75,10 @@ public final class Text {
 
   /** The choice that is most like what was typed. */
   public static String nearest(String typed, Collection<String> choices) {
-    return Collections.min(choices, Comparator.<String>comparingInt(choice -> distance(typed, choice)).thenComparingInt(choice -> Math.abs(choice.length() - typed.length())));
+    return Collections.min(
+        choices,
+        Comparator.<String>comparingInt(choice -> distance(typed, choice))
+            .thenComparingInt(choice -> Math.abs(choice.length() - typed.length())));
   }
 
   /** A sentence to append that names the nearest choice; empty when there is none. */
