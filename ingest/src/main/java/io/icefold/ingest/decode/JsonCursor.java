@@ -5,10 +5,11 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads JSON values in place. What it passes to a sink it has checked as the full parser would; an
- * object or array that it skips it only measures. Anything else it declines.
+ * Reads JSON values in place. But for {@link #skipTree}, it checks them as the full parser would,
+ * and declines what that might refuse.
  */
 final class JsonCursor extends Cursor {
   private static final int MAX_LONG_DIGITS = 19;
@@ -87,16 +88,16 @@ final class JsonCursor extends Cursor {
     } else if (FALSE.take(this)) {
       sink.bool(false, row);
     } else {
-      readTree(sink, row);
+      sink.accept(parseTree(), row);
     }
   }
 
-  private void readTree(ValueSink sink, OpenRow row) {
+  private @Nullable Object parseTree() {
     int start = position;
     skipTree();
     Object tree = JsonTrees.parse(bytes, start, position - start);
     JsonTrees.checkNesting(tree, Limits.NESTING);
-    sink.accept(tree, row);
+    return tree;
   }
 
   void skip() {
@@ -106,7 +107,7 @@ final class JsonCursor extends Cursor {
     } else if (first <= '9') {
       skipNumber();
     } else if (!takeNull() && !TRUE.take(this) && !FALSE.take(this)) {
-      skipTree();
+      parseTree();
     }
   }
 
@@ -127,10 +128,11 @@ final class JsonCursor extends Cursor {
 
   private void skipString() {
     int stop = endOfPlainText(position + 1);
-    while (bytes[stop] != '"') {
-      stop = endOfPlainText(stop + 2);
+    if (bytes[stop] == '"') {
+      position = stop + 1;
+    } else {
+      unescape(stop, stop);
     }
-    position = stop + 1;
   }
 
   /** The next quote or backslash, after valid UTF-8 without control characters. */
@@ -217,9 +219,7 @@ final class JsonCursor extends Cursor {
     long size = readDigits(first);
     int digits = position - first;
     byte next = peek();
-    if (digits == 0 || (bytes[first] == '0' && digits > 1)) {
-      throw new Declined();
-    }
+    requireWholePart(first);
     boolean fits = digits <= MAX_LONG_DIGITS && (size >= 0 || (negative && size == Long.MIN_VALUE));
     if (fits && next != '.' && (next | ' ') != 'e') {
       sink.integer(negative ? -size : size, row);
@@ -248,8 +248,16 @@ final class JsonCursor extends Cursor {
 
   private void skipNumber() {
     int start = position;
-    skipDigits(peek() == '-' ? start + 1 : start);
+    int first = peek() == '-' ? start + 1 : start;
+    skipDigits(first);
+    requireWholePart(first);
     skipFraction(start);
+  }
+
+  private void requireWholePart(int first) {
+    if (position == first || (bytes[first] == '0' && position > first + 1)) {
+      throw new Declined();
+    }
   }
 
   private void skipFraction(int numberStart) {

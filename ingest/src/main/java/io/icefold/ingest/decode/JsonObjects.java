@@ -19,6 +19,7 @@ final class JsonObjects {
     BEFORE,
     AFTER,
     SOURCE,
+    TRANSACTION,
     END
   }
 

@@ -20,6 +20,7 @@ final class JsonScanner implements Scanner {
   private final boolean wrapped;
   private final JsonObjects envelopes = new JsonObjects(in, (name, known) -> inEnvelope(name));
   private final JsonObjects sources = new JsonObjects(in, (name, known) -> inSource(name));
+  private final JsonObjects transactions = new JsonObjects(in, (name, known) -> member(null));
   private final JsonObjects rows = new JsonObjects(in, this::inRow);
   private int before = ABSENT;
 
@@ -39,10 +40,10 @@ final class JsonScanner implements Scanner {
     JsonCursor cursor = new JsonCursor();
     cursor.open(bytes, from, to);
     int start = cursor.position;
-    if (!cursor.take('{') || !cursor.name().equals("schema")) {
+    if (!cursor.take('{') || !cursor.name().equals("schema") || cursor.takeNull()) {
       return -1;
     }
-    cursor.skip();
+    cursor.skipTree();
     cursor.expect(',');
     cursor.name();
     return from + cursor.position - start;
@@ -91,7 +92,9 @@ final class JsonScanner implements Scanner {
     if (part == Action.AFTER) {
       readRow(row);
     } else if (part == Action.SOURCE) {
-      readSource(row);
+      readFacts(sources, row);
+    } else if (part == Action.TRANSACTION) {
+      readFacts(transactions, row);
     } else if (in.peek() == '{') {
       before = in.position;
       in.skipTree();
@@ -117,8 +120,8 @@ final class JsonScanner implements Scanner {
     return count;
   }
 
-  private void readSource(OpenRow row) {
-    for (Member field = sources.first(); field.action != Action.END; field = sources.next(field)) {
+  private void readFacts(JsonObjects objects, OpenRow row) {
+    for (Member field = objects.first(); field.action != Action.END; field = objects.next(field)) {
       if (field.sink == null) {
         in.skip();
       } else if (field.action != Action.SEQUENCE || !readUsualSequence(row.facts)) {
@@ -163,6 +166,7 @@ final class JsonScanner implements Scanner {
       case "before" -> new Member(Action.BEFORE);
       case "after" -> new Member(Action.AFTER);
       case "source" -> new Member(Action.SOURCE);
+      case "transaction" -> new Member(Action.TRANSACTION);
       default -> member(Fact.inEnvelope(name));
     };
   }

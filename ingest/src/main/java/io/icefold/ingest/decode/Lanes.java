@@ -58,7 +58,7 @@ final class Lanes<T> {
     if (message.wrapped()) {
       body = JsonScanner.payloadStart(bytes, from, from + message.bytes().remaining());
     }
-    if (body < 0 || (message.wrapped() && message.shape().isUntyped())) {
+    if (body < 0) {
       return;
     }
     byte[] prefix = Arrays.copyOfRange(bytes, from, body);
