@@ -30,15 +30,16 @@ public final class Job implements AutoCloseable {
 
   private final TableStore store;
   private final long startedMillis;
-  private final String id = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());
+  private final String id;
   private final Set<String> created = ConcurrentHashMap.newKeySet();
   private final AtomicInteger fileCount = new AtomicInteger();
   private final List<Attempt> attempts = new ArrayList<>();
   private @Nullable Attempt landed;
 
-  Job(TableStore store, long startedMillis) {
+  Job(TableStore store, long startedMillis, long id) {
     this.store = store;
     this.startedMillis = startedMillis;
+this.id = HexFormat.of().toHexDigits(id);
   }
 
   /** A new file in the table's data location, whose name ends in the suffix. */

@@ -2,7 +2,7 @@ package io.icefold.commit;
 
 import io.icefold.common.IcefoldException;
 import java.time.InstantSource;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.random.RandomGenerator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -31,15 +31,17 @@ public final class TableStore {
   private final String uuid;
   private final String branch;
   private final InstantSource clock;
+  private final RandomGenerator random;
   // Fair, so that a busy writer cannot starve its own compactor.
   private final ReentrantLock lock = new ReentrantLock(true);
   private volatile TableState current;
 
-  public TableStore(Table table, String name, String branch, InstantSource clock) {
+  public TableStore(Table table, String name, String branch, InstantSource clock, RandomGenerator random) {
     this.name = name;
     this.operations = ((HasTableOperations) table).operations();
     this.branch = branch;
     this.clock = clock;
+this.random = random;
     TableMetadata metadata = operations.current();
 
     if (!(operations.encryption() instanceof PlaintextEncryptionManager)) {
@@ -92,7 +94,7 @@ public final class TableStore {
 
   public Job newJob() {
     // A slow clock must not leave this instance behind the fence for good.
-    return new Job(this, Math.max(clock.millis(), current.sweptBeforeMillis()));
+    return new Job(this, Math.max(clock.millis(), current.sweptBeforeMillis()), random.nextLong());
   }
 
   /** Commits an edit that writes no data or delete file. */
@@ -136,7 +138,7 @@ public final class TableStore {
             throw e;
           }
           long mostMillis = Math.min(200, 5L * conflicts + 1);
-          LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(mostMillis * 1_000_000));
+          LockSupport.parkNanos(random.nextLong(mostMillis * 1_000_000));
         }
       }
     } finally {

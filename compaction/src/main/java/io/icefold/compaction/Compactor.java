@@ -46,7 +46,7 @@ public final class Compactor {
     this.settings = settings;
     this.reports = reports;
     this.clock = table.workspace().clock();
-    this.housekeeping = new Housekeeping(table.store(), settings, clock, reports);
+    this.housekeeping = new Housekeeping(table, settings, reports);
   }
 
   public Housekeeping housekeeping() {

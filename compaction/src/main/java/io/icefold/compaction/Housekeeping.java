@@ -28,14 +28,11 @@ public final class Housekeeping {
   private Instant lastExpiry = Instant.EPOCH;
   private Instant nextSweep;
 
-  Housekeeping(
-      TableStore store,
-      CompactionSettings settings,
-      InstantSource clock,
+  Housekeeping(ManagedTable table, CompactionSettings settings,
       Consumer<CompactionReport> reports) {
-    this.store = store;
+    this.store = table.store();
     this.settings = settings;
-    this.clock = clock;
+    this.clock = table.workspace().clock();
     this.reports = reports;
     // Spread out, so that many tables do not all list their storage at once.
     this.nextSweep =
@@ -43,7 +40,7 @@ public final class Housekeeping {
             .instant()
             .plusMillis(
                 FIRST_SWEEP.toMillis() / 2
-                    + ThreadLocalRandom.current().nextLong(FIRST_SWEEP.toMillis()));
+                    + table.workspace().random().nextLong(FIRST_SWEEP.toMillis()));
   }
 
   /**

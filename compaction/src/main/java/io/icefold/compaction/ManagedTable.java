@@ -23,7 +23,7 @@ public final class ManagedTable {
   private volatile TableStats stats = TableStats.EMPTY;
 
   public ManagedTable(Table table, String name, String branch, Workspace workspace) {
-    this.store = new TableStore(table, name, branch, workspace.clock());
+    this.store = new TableStore(table, name, branch, workspace.clock(), workspace.random());
     this.workspace = workspace;
   }
 

@@ -2,6 +2,8 @@ package io.icefold.compaction;
 
 import io.icefold.common.MemoryBudget;
 import io.icefold.deletes.DeleteCaches;
+import java.security.SecureRandom;
+import java.util.random.RandomGenerator;
 import java.time.InstantSource;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
@@ -10,11 +12,18 @@ import java.util.function.Supplier;
 public final class Workspace implements AutoCloseable {
   private final MemoryBudget memory;
   private final InstantSource clock;
+  private final RandomGenerator random;
   private final DeleteCaches caches;
   private final Semaphore rewrites;
   private final Semaphore flushes;
 
   public Workspace(MemoryBudget memory, InstantSource clock) {
+this(memory, clock, new SecureRandom());
+}
+
+/** The random numbers name files, so no two processes may draw the same. */
+  public Workspace(MemoryBudget memory, InstantSource clock, RandomGenerator random) {
+  this.random = random;
     this.memory = memory;
     this.clock = clock;
     this.caches = DeleteCaches.within(memory);
@@ -29,6 +38,8 @@ public final class Workspace implements AutoCloseable {
   public InstantSource clock() {
     return clock;
   }
+
+RandomGenerator random() { return random; }
 
   public DeleteCaches caches() {
     return caches;
