@@ -1,9 +1,7 @@
 package io.icefold.commit;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -34,10 +32,7 @@ public record FileChanges(
     return removedData.size() + removedDeletes.size();
   }
 
-  /** Deletion vectors share files, which count once. */
   public long addedBytes() {
-    Map<String, Long> sizes = new HashMap<>();
-    added().forEach(file -> sizes.put(file.location(), file.fileSizeInBytes()));
-    return sizes.values().stream().mapToLong(Long::longValue).sum();
+    return added().mapToLong(ContentFile::fileSizeInBytes).sum();
   }
 }

@@ -39,20 +39,18 @@ public final class PositionDeleteWriter {
   /** Returns the delete files by the location of their data file, and takes over the bitmaps. */
   public Map<String, DeleteFile> write(Table table, List<Target> targets) {
     Map<String, DeleteFile> written = new HashMap<>();
-    if (TableUtil.formatVersion(table) >= 3) {
-      writeVectors(table, targets)
-          .forEach(vector -> written.put(vector.referencedDataFile(), vector));
-    } else if (!targets.isEmpty()) {
-      ParquetSink.Options options = ParquetSink.Options.forDeletes(table);
-      ColumnBatch batch = new ColumnBatch(Positions.SCHEMA);
-      targets.forEach(
-          target ->
-              written.put(target.file().location(), writeRows(table, target, options, batch)));
+    if (targets.isEmpty()) {
+      return written;
     }
-    targets.forEach(
-        target ->
-            cache.remember(
-                requireNonNull(written.get(target.file().location())), target.positions()));
+    boolean vectors = TableUtil.formatVersion(table) >= 3;
+    ParquetSink.Options options = ParquetSink.Options.forDeletes(table);
+    ColumnBatch batch = new ColumnBatch(Positions.SCHEMA);
+    for (Target target : targets) {
+      DeleteFile file =
+          vectors ? writeVector(table, target) : writeRows(table, target, options, batch);
+      cache.remember(file, target.positions());
+      written.put(target.file().location(), file);
+    }
     return written;
   }
 
@@ -95,23 +93,22 @@ public final class PositionDeleteWriter {
         .withSplitOffsets(written.splitOffsets());
   }
 
-  private List<DeleteFile> writeVectors(Table table, List<Target> targets) {
-    BaseDVFileWriter vectors =
+  /**
+   * Each vector has a file of its own. Iceberg's expiry deletes a file as soon as one of its
+   * vectors has been replaced, live ones and all.
+   */
+  private DeleteFile writeVector(Table table, Target target) {
+    DataFile file = target.file();
+    PartitionSpec spec = specOf(table, file);
+    BaseDVFileWriter vector =
         new BaseDVFileWriter(
-            () -> newFiles.create(table.spec(), null, "-vectors.puffin"), location -> null);
-    try (vectors) {
-      for (Target target : targets) {
-        DataFile file = target.file();
-        vectors.delete(
-            file.location(),
-            new BitmapView(target.positions()),
-            specOf(table, file),
-            file.partition());
-      }
+            () -> newFiles.create(spec, file.partition(), "-vector.puffin"), location -> null);
+    try (vector) {
+      vector.delete(file.location(), new BitmapView(target.positions()), spec, file.partition());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return vectors.result().deleteFiles();
+    return vector.result().deleteFiles().get(0);
   }
 
   private static PartitionSpec specOf(Table table, DataFile file) {
