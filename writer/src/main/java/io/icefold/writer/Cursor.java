@@ -57,7 +57,7 @@ final class Cursor {
       return admitUnordered(change);
     }
     int order = order(change);
-    if (isRepeat(change)) {
+    if (isRepeat(change, record)) {
       replayed = 0;
       return false;
     }
@@ -74,14 +74,27 @@ final class Cursor {
     return true;
   }
 
-  /** Whether the change is below the mark. Changes nothing. */
-  boolean isRepeat(Change change) {
+  /** Whether the change is below the mark, or from before the last truncate. Changes nothing. */
+  boolean isRepeat(Change change, LogRecord record) {
+    if (truncation != null && isOlderByBothClocks(change, record, truncation)) {
+      return true;
+    }
+
     if (rekeyed) {
       return truncation != null
           && change.minor >= 0
           && change.position().isBefore(truncation.position());
     }
     return change.minor >= 0 && order(change) < 0;
+  }
+
+  /** Across a failover, positions cannot tell that a change came before a truncate. */
+  private static boolean isOlderByBothClocks(
+      Change change, LogRecord record, Progress.Truncation truncation) {
+    return change.sourceMicros >= 0
+        && change.sourceMicros < truncation.position().micros()
+        && record.timestamp() >= 0
+        && record.timestamp() < truncation.envelopeMicros() / 1000;
   }
 
   /** Positions start again after a failover, so a later time outranks any position. */

@@ -211,13 +211,12 @@ final class KeyChanges {
       if (step.op() == Change.Op.DELETE || step.op() == Change.Op.TOMBSTONE) {
         current = -1;
       } else {
-        // A create with gaps is itself a key change, further back in the chain.
+        // A create with gaps is itself a key change, further back in the chain. A row that the key
+        // seems to have by then is a repeat's, or one that a truncate has removed.
         boolean moved =
-            step.op() == Change.Op.CREATE
-                && current < 0
-                && hasGaps(step.row())
-                && step.position().isKnown();
-        current = overlay(step.row(), moved ? rowDeletedAt(step.position()) : current);
+            step.op() == Change.Op.CREATE && hasGaps(step.row()) && step.position().isKnown();
+        int old = moved ? rowDeletedAt(step.position()) : -1;
+        current = overlay(step.row(), old >= 0 ? old : current);
       }
     }
     return current;

@@ -223,7 +223,7 @@ public final class TableWriter {
       truncate(record, cursor);
       return;
     }
-    if (change.hasGaps && !cursor.isRepeat(change)) {
+    if (change.hasGaps && !cursor.isRepeat(change, record)) {
       Bound table = requireNonNull(bound);
       if (intake.isAppend()) {
         throw noValue(
@@ -242,7 +242,8 @@ public final class TableWriter {
   private void truncate(LogRecord record, Cursor cursor) {
     Progress.Truncation truncation =
         new Progress.Truncation(intake.change.position(), intake.change.envelopeMicros);
-    if (cursor.isRepeat(intake.change) || Truncate.isRepeat(truncation, start.truncation())) {
+    if (cursor.isRepeat(intake.change, record)
+        || Truncate.isRepeat(truncation, start.truncation())) {
       intake.pass(record, cursor);
       return;
     }
