@@ -5,7 +5,6 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.PartitionSpec;
@@ -39,7 +38,7 @@ public final class Job implements AutoCloseable {
   Job(TableStore store, long startedMillis, long id) {
     this.store = store;
     this.startedMillis = startedMillis;
-this.id = HexFormat.of().toHexDigits(id);
+    this.id = HexFormat.of().toHexDigits(id);
   }
 
   /** A new file in the table's data location, whose name ends in the suffix. */
@@ -83,6 +82,16 @@ this.id = HexFormat.of().toHexDigits(id);
       }
     }
     return landed != null;
+  }
+
+  /** Whether an attempt may have landed and since expired, and its files been deleted with it. */
+  boolean mayHaveExpiredFrom(TableMetadata metadata) {
+    return attempts.stream()
+        .anyMatch(
+            attempt ->
+                attempt.sequenceNumber() > 0
+                    && attempt.sequenceNumber() <= metadata.lastSequenceNumber()
+                    && !isLost(attempt));
   }
 
   @Override

@@ -2,10 +2,10 @@ package io.icefold.commit;
 
 import io.icefold.common.IcefoldException;
 import java.time.InstantSource;
-import java.util.random.RandomGenerator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -36,12 +36,13 @@ public final class TableStore {
   private final ReentrantLock lock = new ReentrantLock(true);
   private volatile TableState current;
 
-  public TableStore(Table table, String name, String branch, InstantSource clock, RandomGenerator random) {
+  public TableStore(
+      Table table, String name, String branch, InstantSource clock, RandomGenerator random) {
     this.name = name;
     this.operations = ((HasTableOperations) table).operations();
     this.branch = branch;
     this.clock = clock;
-this.random = random;
+    this.random = random;
     TableMetadata metadata = operations.current();
 
     if (!(operations.encryption() instanceof PlaintextEncryptionManager)) {
@@ -121,6 +122,10 @@ this.random = random;
         }
         if (job.startedMillis() < base.sweptBeforeMillis()) {
           throw new FencedException("its files were taken for orphans");
+        }
+        if (job.mayHaveExpiredFrom(base.metadata())) {
+          throw new FencedException(
+              "the snapshot that would show whether it has committed is gone");
         }
         Draft draft = new Draft(base, operations, job);
         edit.accept(draft);
