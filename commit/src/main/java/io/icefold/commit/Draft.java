@@ -67,6 +67,17 @@ public final class Draft {
     return this;
   }
 
+  /** Sets the progress of a table that has had none, whatever was converted in it before. */
+  public Draft recordFirst(Progress first) {
+    return record(first.inEpoch(base.metadata().propertyAsLong(ProgressLookup.CONVERTED_IN, 0)));
+  }
+
+  /** Begins an epoch whose schema the files of earlier ones do not fit. */
+  public Draft recordConversion(Progress current) {
+    table.updateProperties().set(ProgressLookup.CONVERTED_IN, Long.toString(newEpoch())).commit();
+    return record(current.inEpoch(newEpoch()));
+  }
+
   /** Says in the new snapshot's summary what it does and why. */
   public Draft describe(String action, String reason) {
     summary.put("icefold.action", action);
@@ -77,6 +88,13 @@ public final class Draft {
   /** Adds a snapshot that changes no file. */
   public void stamp() {
     add(table.newFastAppend());
+  }
+
+  /** After other tools' commits, an expiry could leave no snapshot that has the progress record. */
+  public void stampIfOthersCommitted() {
+    if (!base.isStamped() && base.progress().isPresent()) {
+      describe("stamp", "another writer has committed").stamp();
+    }
   }
 
   /** Adds a snapshot whose new files get its own sequence number. */

@@ -19,6 +19,9 @@ final class ProgressLookup {
   /** The property that says which snapshot the copy is from: {@code sequence-number:id}. */
   static final String COPIED_FROM = "icefold.progress.snapshot";
 
+  /** The property that holds the epoch which began with the last conversion of the stored rows. */
+  static final String CONVERTED_IN = "icefold.converted-in-epoch";
+
   private ProgressLookup() {}
 
   static @Nullable String stamp(Snapshot snapshot) {
@@ -27,7 +30,15 @@ final class ProgressLookup {
 
   static Optional<Progress> resolve(String table, TableMetadata metadata, String branch) {
     try {
-      return Optional.ofNullable(find(metadata, branch)).map(ProgressFormat::parse);
+      Optional<Progress> progress =
+          Optional.ofNullable(find(metadata, branch)).map(ProgressFormat::parse);
+      // A rollback brings back the files but not the schema.
+      if (progress.isPresent()
+          && progress.get().epoch() < metadata.propertyAsLong(CONVERTED_IN, 0)) {
+        throw new IcefoldException(
+            "Its rows are from before a schema change that converted the stored values, so they lack a column. Rebuild it with 'icefold resync'.");
+      }
+      return progress;
     } catch (IcefoldException e) {
       throw new IcefoldException(
           "Cannot tell where table " + table + " stands. " + e.getMessage(), e);

@@ -38,13 +38,15 @@ final class Expiry {
     TableState old = store.refresh();
     boolean committed =
         store.commit(
-            draft ->
-                draft
-                    .table()
-                    .expireSnapshots()
-                    .expireOlderThan(before.toEpochMilli())
-                    .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
-                    .commit());
+            draft -> {
+              draft.stampIfOthersCommitted();
+              draft
+                  .table()
+                  .expireSnapshots()
+                  .expireOlderThan(before.toEpochMilli())
+                  .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+                  .commit();
+            });
     if (!committed) {
       return 0;
     }

@@ -2,6 +2,7 @@ package io.icefold.writer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.icefold.commit.Draft;
 import io.icefold.commit.FencedException;
 import io.icefold.commit.TableState;
 import io.icefold.commit.TableStore;
@@ -181,13 +182,7 @@ public final class Mirror {
     }
     TableStore store = known.table().store();
     if (!store.current().isStamped()) {
-      // After other tools' commits, an expiry could otherwise leave no snapshot with our offsets.
-      store.commit(
-          draft -> {
-            if (!draft.base().isStamped() && draft.base().progress().isPresent()) {
-              draft.describe("stamp", "another writer has committed").stamp();
-            }
-          });
+      store.commit(Draft::stampIfOthersCommitted);
     }
     known.compactor().housekeeping().runDue(() -> oldestNeeded(store.current()));
   }

@@ -61,7 +61,7 @@ final class Start {
         .commit(
             draft -> {
               if (draft.base().progress().isEmpty()) {
-                draft.record(first).describe("start", "reading begins").stamp();
+                draft.recordFirst(first).describe("start", "reading begins").stamp();
               }
             });
   }

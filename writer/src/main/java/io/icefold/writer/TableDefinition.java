@@ -173,7 +173,7 @@ final class TableDefinition {
           new Reshape.Feed(source, backfill.conversion()::apply));
     }
     draft
-        .record(progress.inEpoch(draft.newEpoch()))
+        .recordConversion(progress)
         .change(Migration.rewriteAll(table, draft, job, new Reshape(feeds)));
   }
 
