@@ -98,10 +98,19 @@ final class Cluster implements AutoCloseable {
 
   /** As a reader of committed records sees them; -1 where no record matches. */
   Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+    return offsets(partitions, which, IsolationLevel.READ_COMMITTED);
+  }
+
+  /** The ends with the records of open transactions, which committed readers cannot see yet. */
+  Map<TopicPartition, Long> writtenEnds(Collection<TopicPartition> partitions) {
+    return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
     Map<TopicPartition, OffsetSpec> request =
         partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    await(admin().listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all())
+    await(admin().listOffsets(request, new ListOffsetsOptions(isolation)).all())
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
   }

@@ -1,5 +1,8 @@
 package io.icefold.ingest;
 
+import org.apache.kafka.clients.admin.OffsetSpec;
+import static java.util.Objects.requireNonNull;
+
 import io.icefold.common.Failures;
 import io.icefold.common.IcefoldException;
 import io.icefold.writer.ChangeDecoder;
@@ -41,7 +44,7 @@ final class RekeyStage implements AutoCloseable {
   /** The topics that are still to be worked off for a catch-up, and how far the first must get. */
   private final Deque<String> undrained;
 
-  private @Nullable List<ChangeLog.Range> goal;
+  private @Nullable Map<TopicPartition, Long> goal;
   private @Nullable KafkaStreams streams;
   private volatile @Nullable Throwable fault;
   private volatile Instant faultTime = Instant.EPOCH;
@@ -51,7 +54,7 @@ final class RekeyStage implements AutoCloseable {
     this.route = route;
     this.topics = new RekeyTopics(KafkaSettings.groupId(cluster.settings()), route.topic());
     this.decoders = decoders;
-    this.undrained = new ArrayDeque<>(List.of(topics.source(), topics.shuffled()));
+    this.undrained = new ArrayDeque<>(List.of(topics.source(), topics.shuffled(), topics.output()));
   }
 
   /** Starts the stage. After a fault it throws that for a while, and then starts it again. */
@@ -141,27 +144,30 @@ final class RekeyStage implements AutoCloseable {
   boolean hasDrained() {
     while (!undrained.isEmpty()) {
       KafkaLog log = new KafkaLog(cluster, undrained.getFirst());
-      List<ChangeLog.Range> ends = goal != null ? goal : log.ranges();
+      Map<TopicPartition, Long> ends = goal != null ? goal : cluster.writtenEnds(Cluster.partitions(log.name(), log.topic().partitions()));
       goal = ends;
-      Map<TopicPartition, OffsetAndMetadata> committed = cluster.groupOffsets(topics.application());
-      AtomicBoolean unread = new AtomicBoolean();
-      for (TopicPartition partition : Cluster.partitions(log.name(), ends.size())) {
-        // Offsets alone cannot tell: the last ones may be transaction markers.
-        log.read(
-            partition.partition(),
-            next(committed, partition),
-            record -> {
-              unread.compareAndSet(false, record.offset() < ends.get(record.partition()).end());
-              return false;
-            });
-      }
-      if (unread.get()) {
+      Map<TopicPartition, Long> readable = cluster.offsets(ends.keySet(), OffsetSpec.latest());
+      boolean inTransaction = ends.entrySet().stream().anyMatch(end -> requireNonNull(readable.get(end.getKey())) < end.getValue());
+      if (inTransaction || (!log.name().equals(topics.output()) && hasUnread(log, ends))) {
         return false;
       }
       undrained.removeFirst();
       goal = null;
     }
     return true;
+  }
+
+  /** Offsets alone cannot tell: the last ones may be transaction markers. */
+  private boolean hasUnread(KafkaLog log, Map<TopicPartition, Long> ends) {
+    Map<TopicPartition, OffsetAndMetadata> committed = cluster.groupOffsets(topics.application());
+    AtomicBoolean unread = new AtomicBoolean();
+    ends.forEach((partition, end) ->
+        log.read(partition.partition(), next(committed, partition),
+            record -> {
+              unread.compareAndSet(false, record.offset() < end);
+              return false;
+            }));
+    return unread.get();
   }
 
   @Override

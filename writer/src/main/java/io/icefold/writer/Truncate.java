@@ -45,9 +45,8 @@ final class Truncate {
     }
     List<PartitionProgress> partitions = new ArrayList<>();
     for (int partition = 0; partition < progress.partitions().size(); partition++) {
-      long offset =
-          partition == record.partition()
-              ? record.offset() + 1
+      // After re-keying, even its own partition may have had later changes first.
+      long offset = partition == record.partition() && (!truncation.position().isKnown() || History.isBefore(progress, partition, truncation.position())) ? record.offset() + 1
               : rewind(draft.base(), progress, log, partition, truncation);
       partitions.add(PartitionProgress.at(offset, truncation.position()));
     }

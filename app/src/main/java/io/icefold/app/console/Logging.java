@@ -60,6 +60,8 @@ public final class Logging {
           "org.apache.kafka.raft",
           "org.apache.kafka.server",
           "org.apache.kafka.storage",
+          "org.apache.kafka.streams.StreamsConfig",
+          "org.apache.kafka.streams.processor.internals.StateDirectory",
           "org.apache.hadoop.util.NativeCodeLoader",
           "org.apache.iceberg.jdbc.JdbcCatalog",
           "org.apache.iceberg.util.Tasks");
