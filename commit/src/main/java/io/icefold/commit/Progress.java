@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions by Kafka partition number
  * @param truncation the last TRUNCATE applied
  * @param inexact why the table may differ from its source
+ * @param keyEncoding a fingerprint of the schema of the Kafka keys that are being applied, or 0
  */
 public record Progress(
     String topic,
@@ -28,7 +29,8 @@ public record Progress(
     long epoch,
     List<PartitionProgress> partitions,
     @Nullable Truncation truncation,
-    List<String> inexact) {
+    List<String> inexact,
+    int keyEncoding) {
 
   /** A TRUNCATE's place in the source's log, and when the connector saw it. */
   public record Truncation(SourcePosition position, long envelopeMicros) {}
@@ -68,11 +70,16 @@ public record Progress(
             merged.set(partition, progress);
           }
         });
-    return new Progress(topic, topicId, epoch, List.copyOf(merged), truncation, inexact);
+    return new Progress(
+        topic, topicId, epoch, List.copyOf(merged), truncation, inexact, keyEncoding);
   }
 
   public Progress inEpoch(long newEpoch) {
-    return new Progress(topic, topicId, newEpoch, partitions, truncation, inexact);
+    return new Progress(topic, topicId, newEpoch, partitions, truncation, inexact, keyEncoding);
+  }
+
+  public Progress withKeyEncoding(int encoding) {
+    return new Progress(topic, topicId, epoch, partitions, truncation, inexact, encoding);
   }
 
   public Progress inexactBecause(String reason) {
@@ -80,6 +87,6 @@ public record Progress(
   }
 
   public Progress withInexact(List<String> reasons) {
-    return new Progress(topic, topicId, epoch, partitions, truncation, reasons);
+    return new Progress(topic, topicId, epoch, partitions, truncation, reasons, keyEncoding);
   }
 }

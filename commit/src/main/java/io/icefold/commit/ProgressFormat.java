@@ -21,6 +21,7 @@ final class ProgressFormat {
         .put("topic", progress.topic())
         .put("topic-id", progress.topicId())
         .put("epoch", progress.epoch());
+    putUnless(root, "key-encoding", progress.keyEncoding(), 0);
     ArrayNode partitions = root.putArray("partitions");
     for (PartitionProgress partition : progress.partitions()) {
       ObjectNode node = partitions.addObject().put("offset", partition.offset());
@@ -83,7 +84,8 @@ final class ProgressFormat {
             ? null
             : new Progress.Truncation(
                 position(truncation.path("position")), JsonUtil.getLong("seen", truncation)),
-        root.has("inexact") ? JsonUtil.getStringList("inexact", root) : List.of());
+        root.has("inexact") ? JsonUtil.getStringList("inexact", root) : List.of(),
+        root.path("key-encoding").asInt(0));
   }
 
   private static void putUnless(ObjectNode node, String name, long value, long usual) {

@@ -106,7 +106,8 @@ final class Cluster implements AutoCloseable {
     return offsets(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
   }
 
-  private Map<TopicPartition, Long> offsets(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+  private Map<TopicPartition, Long> offsets(
+      Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
     Map<TopicPartition, OffsetSpec> request =
         partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
     Map<TopicPartition, Long> offsets = new HashMap<>();

@@ -1,6 +1,5 @@
 package io.icefold.ingest;
 
-import org.apache.kafka.clients.admin.OffsetSpec;
 import static java.util.Objects.requireNonNull;
 
 import io.icefold.common.Failures;
@@ -21,6 +20,7 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -144,10 +144,15 @@ final class RekeyStage implements AutoCloseable {
   boolean hasDrained() {
     while (!undrained.isEmpty()) {
       KafkaLog log = new KafkaLog(cluster, undrained.getFirst());
-      Map<TopicPartition, Long> ends = goal != null ? goal : cluster.writtenEnds(Cluster.partitions(log.name(), log.topic().partitions()));
+      Map<TopicPartition, Long> ends =
+          goal != null
+              ? goal
+              : cluster.writtenEnds(Cluster.partitions(log.name(), log.topic().partitions()));
       goal = ends;
       Map<TopicPartition, Long> readable = cluster.offsets(ends.keySet(), OffsetSpec.latest());
-      boolean inTransaction = ends.entrySet().stream().anyMatch(end -> requireNonNull(readable.get(end.getKey())) < end.getValue());
+      boolean inTransaction =
+          ends.entrySet().stream()
+              .anyMatch(end -> requireNonNull(readable.get(end.getKey())) < end.getValue());
       if (inTransaction || (!log.name().equals(topics.output()) && hasUnread(log, ends))) {
         return false;
       }
@@ -161,12 +166,15 @@ final class RekeyStage implements AutoCloseable {
   private boolean hasUnread(KafkaLog log, Map<TopicPartition, Long> ends) {
     Map<TopicPartition, OffsetAndMetadata> committed = cluster.groupOffsets(topics.application());
     AtomicBoolean unread = new AtomicBoolean();
-    ends.forEach((partition, end) ->
-        log.read(partition.partition(), next(committed, partition),
-            record -> {
-              unread.compareAndSet(false, record.offset() < end);
-              return false;
-            }));
+    ends.forEach(
+        (partition, end) ->
+            log.read(
+                partition.partition(),
+                next(committed, partition),
+                record -> {
+                  unread.compareAndSet(false, record.offset() < end);
+                  return false;
+                }));
     return unread.get();
   }
 

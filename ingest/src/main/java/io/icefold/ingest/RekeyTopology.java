@@ -6,6 +6,7 @@ import io.icefold.common.BadRecordException;
 import io.icefold.writer.Change;
 import io.icefold.writer.ChangeDecoder;
 import io.icefold.writer.LogRecord;
+import io.icefold.writer.LooseDecoder;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +32,7 @@ final class RekeyTopology {
 
   private RekeyTopology() {}
 
+  @SuppressWarnings("removal") // The method that a partitioner must have is deprecated all the same.
   static Topology of(RekeyTopics topics, Supplier<ChangeDecoder> decoders) {
     StreamPartitioner<byte[], byte[]> byTableKey =
         (topic, wrapped, value, count) ->
@@ -38,7 +40,7 @@ final class RekeyTopology {
                 Set.of(Utils.toPositive(Utils.murmur2(Wrapped.read(wrapped).tableKey())) % count));
     return new Topology()
         .addSource("source", topics.source())
-        .addProcessor("wrap", () -> new Wrap(new RekeyReader(decoders)), "source")
+        .addProcessor("wrap", () -> new Wrap(new LooseDecoder(decoders)), "source")
         .addSink("shuffle", topics.shuffled(), byTableKey, "wrap")
         .addSource("shuffled", topics.shuffled())
         .addProcessor("drop-older", DropOlder::new, "shuffled")
@@ -79,9 +81,9 @@ final class RekeyTopology {
   }
 
   private static final class Wrap extends ContextualProcessor<byte[], byte[], byte[], byte[]> {
-    private final RekeyReader keys;
+    private final LooseDecoder keys;
 
-    Wrap(RekeyReader keys) {
+    Wrap(LooseDecoder keys) {
       this.keys = keys;
     }
 

@@ -38,6 +38,7 @@ final class Notes {
   private final Map<Integer, String> rows = new HashMap<>();
   private final List<ProducerRecord<byte[], byte[]>> pending = new ArrayList<>();
   private long position = 1000;
+  private String keySchema = KEY_SCHEMA;
 
   Notes(int partitions) {
     this(Kafka.newTopic("notes", partitions));
@@ -131,8 +132,14 @@ final class Notes {
     Running.await(() -> assertMirroredBy(icefold));
   }
 
-  private static String key(int id) {
-    return ("{'schema':" + KEY_SCHEMA + ",'payload':{'id':" + id + "}}").replace('\'', '"');
+  /** Gives the following Kafka keys another schema, and so other partitions. */
+  Notes withKeyType(String type) {
+    keySchema = KEY_SCHEMA.replace("int32", type);
+    return this;
+  }
+
+  private String key(int id) {
+    return ("{'schema':" + keySchema + ",'payload':{'id':" + id + "}}").replace('\'', '"');
   }
 
   private String envelope(String op, String before, String after) {

@@ -228,6 +228,26 @@ class OffsetsTest extends NotesTest {
     notes.assertMirroredBy(icefold);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void keysThatMoveBecauseTheirSchemaChangedAreAppliedInSourceOrder(boolean tableExists) {
+    Notes notes = notes(3, "").churn(random, 100).publish();
+    if (tableExists) {
+      icefold.catchUp();
+    }
+    notes
+        .churn(random, 600)
+        .withKeyType("int16")
+        .churn(random, 30)
+        .withKeyType("int64")
+        .churn(random, 300)
+        .publish();
+
+    icefold.catchUp();
+
+    notes.assertMirroredBy(icefold);
+  }
+
   /** Adds partitions, and sends changes by a producer that knows of them. */
   private void grow(Notes notes, int partitions) {
     Kafka.get(

@@ -14,6 +14,14 @@ public interface ChangeDecoder {
   void bind(TableSchema table);
 
   /**
+   * A fingerprint of the schema in the record's Kafka key, or 0 when it has none. It is stored with
+   * the table, and is as fast as {@link #decode}.
+   */
+  default int keyEncoding(LogRecord record) {
+    return 0;
+  }
+
+  /**
    * Fills {@code change} and, for a record that changes a row, opens a row in {@code rows} and
    * leaves it open for the caller to end or drop. Never blocks.
    *

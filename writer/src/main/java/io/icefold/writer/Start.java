@@ -47,8 +47,12 @@ final class Start {
       return;
     }
     checkTopic(mirror.name(), log, log.topic(), progress);
+    checkOffsets(mirror.name(), log, progress);
+  }
+
+  private static void checkOffsets(String table, ChangeLog log, Progress progress) {
     checkOffsets(
-        mirror.name(),
+        table,
         log,
         progress.offsets().keySet().stream()
             .collect(Collectors.toMap(partition -> partition, progress.partitions()::get)));
@@ -102,7 +106,14 @@ final class Start {
             : AddedPartitions.originalCount(log, topic.partitions());
     List<PartitionProgress> partitions =
         offsets.stream().limit(count).map(PartitionProgress::at).toList();
-    return new Progress(log.name(), topic.id(), 0, partitions, null, inexact);
+    Progress first =
+        new Progress(log.name(), topic.id(), 0, partitions, null, inexact, KeyEncodings.NONE);
+    if (skips) {
+      checkOffsets(table, log, first);
+    }
+    return topic.partitions() == 1 || rekeyed
+        ? first
+        : first.withKeyEncoding(KeyEncodings.oldestUnread(mirror, first));
   }
 
   /** Stops unless the topic is the one that the table was read from. */

@@ -126,7 +126,15 @@ public final class TableWriter {
             && unfillable.containsKey(new ChangeBuffer.Origin(record.partition(), record.offset())))
         || intake.buffer().incompleteCount() >= mostIncompleteRows
         || hasMoved(record)
-        || isOvertaken(record);
+        || isOvertaken(record)
+        || hasOtherKeyEncoding(record);
+  }
+
+  private boolean hasOtherKeyEncoding(LogRecord record) {
+    return topic.partitions() > 1
+        && !intake.isAppend()
+        && !mirror.settings().rekey()
+        && !KeyEncodings.fits(decoder.keyEncoding(record), start);
   }
 
   private boolean isOvertaken(LogRecord record) {
@@ -160,6 +168,14 @@ public final class TableWriter {
       commitNow();
       AddedPartitions.admit(mirror, topic, start.partitions().size());
       throw new FencedException("partitions were added to its topic");
+    }
+    if (hasOtherKeyEncoding(record)) {
+      commitNow();
+      KeyEncodings.advance(mirror, start);
+      // With no row anywhere to make a table from, there is no order to keep either.
+      if (mirror.load() != null) {
+        throw new FencedException("the schema of its Kafka keys has changed");
+      }
     }
     try {
       acceptSlowly(record, cursor);

@@ -46,13 +46,23 @@ final class Truncate {
     List<PartitionProgress> partitions = new ArrayList<>();
     for (int partition = 0; partition < progress.partitions().size(); partition++) {
       // After re-keying, even its own partition may have had later changes first.
-      long offset = partition == record.partition() && (!truncation.position().isKnown() || History.isBefore(progress, partition, truncation.position())) ? record.offset() + 1
+      long offset =
+          partition == record.partition()
+                  && (!truncation.position().isKnown()
+                      || History.isBefore(progress, partition, truncation.position()))
+              ? record.offset() + 1
               : rewind(draft.base(), progress, log, partition, truncation);
       partitions.add(PartitionProgress.at(offset, truncation.position()));
     }
     // Nothing that was skipped earlier matters to an empty table.
     return new Progress(
-        progress.topic(), progress.topicId(), draft.newEpoch(), partitions, truncation, List.of());
+        progress.topic(),
+        progress.topicId(),
+        draft.newEpoch(),
+        partitions,
+        truncation,
+        List.of(),
+        progress.keyEncoding());
   }
 
   private static long rewind(

@@ -40,6 +40,7 @@ public final class DebeziumDecoder implements ChangeDecoder {
   private final MessageParser parser;
   private final SchemaPlanner planner;
   private final Advice advice;
+  private final KeyEncoding keyEncoding;
   private final OpenRow row = new OpenRow(new Schema());
   private @Nullable TableDecoder bound;
 
@@ -48,6 +49,12 @@ public final class DebeziumDecoder implements ChangeDecoder {
     this.parser = new MessageParser(registry);
     this.planner = new SchemaPlanner(rules, DebeziumDecoder::readDefault);
     this.advice = new Advice(rules);
+    this.keyEncoding = new KeyEncoding(registry != null);
+  }
+
+  @Override
+  public int keyEncoding(LogRecord record) {
+    return keyEncoding.of(record.key());
   }
 
   /** The settings that the records so far show to be lossy, each with its remedy. */

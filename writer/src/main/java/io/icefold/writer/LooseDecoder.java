@@ -1,13 +1,10 @@
-package io.icefold.ingest;
+package io.icefold.writer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.icefold.columns.RowBuffer;
 import io.icefold.schemas.SchemaChange;
 import io.icefold.schemas.TableSchema;
-import io.icefold.writer.Change;
-import io.icefold.writer.ChangeDecoder;
-import io.icefold.writer.LogRecord;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -21,28 +18,25 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a record's table key with the ordinary decoder, which it shows a table made up for the
- * record.
- */
-final class RekeyReader {
+/** Decodes a record apart from any table, by showing the decoder one that is made up to fit it. */
+public final class LooseDecoder {
   private final Supplier<ChangeDecoder> decoders;
   private final Change change = new Change();
   private ChangeDecoder decoder;
   private RowBuffer rows = new RowBuffer(new Schema(List.of()));
 
-  RekeyReader(Supplier<ChangeDecoder> decoders) {
+  public LooseDecoder(Supplier<ChangeDecoder> decoders) {
     this.decoders = decoders;
     this.decoder = decoders.get();
   }
 
   /** What the last record said. */
-  Change change() {
+  public Change change() {
     return change;
   }
 
   /** The key as text, which a widened column does not change. Null for a record without one. */
-  byte @Nullable [] read(LogRecord record) {
+  public byte @Nullable [] read(LogRecord record) {
     while (!decoder.decode(record, rows, change)) {
       SchemaChange needed = decoder.prepare(record);
       if (needed instanceof SchemaChange.Create table) {
