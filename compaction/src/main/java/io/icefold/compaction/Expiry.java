@@ -54,20 +54,24 @@ final class Expiry {
     Reachable reachable = new Reachable(old.table());
     Set<String> kept = new HashSet<>();
     Reachable.statistics(now.table()).forEach(location -> kept.add(Reachable.name(location)));
+    List<Snapshot> expired =
+        old.metadata().snapshots().stream()
+            .filter(snapshot -> now.metadata().snapshot(snapshot.snapshotId()) == null)
+            .toList();
+    long newestExpired = expired.stream().mapToLong(Snapshot::sequenceNumber).max().orElse(-1);
     Reachable retained = new Reachable(now.table());
     for (Snapshot snapshot : now.metadata().snapshots()) {
-      if (mayHoldOlderFiles(now, snapshot)) {
+      // A tag or a rollback keeps snapshots whose own new files the expired ones went on to share.
+      if (snapshot.sequenceNumber() <= newestExpired || mayHoldOlderFiles(now, snapshot)) {
         retained.walk(snapshot, location -> kept.add(Reachable.name(location)));
       }
     }
     Set<String> unused = Reachable.statistics(old.table());
-    for (Snapshot snapshot : old.metadata().snapshots()) {
-      if (now.metadata().snapshot(snapshot.snapshotId()) == null) {
-        try {
-          reachable.walk(snapshot, unused::add);
-        } catch (NotFoundException e) {
-          // Somebody else expired it at the same time, and is deleting its files.
-        }
+    for (Snapshot snapshot : expired) {
+      try {
+        reachable.walk(snapshot, unused::add);
+      } catch (NotFoundException e) {
+        // Somebody else expired it at the same time, and is deleting its files.
       }
     }
     unused.removeIf(location -> kept.contains(Reachable.name(location)));
