@@ -54,7 +54,7 @@ final class Cursor {
       return append ? !change.enveloped && minor < 0 : replayed < 0;
     }
     if (change.op == Change.Op.READ || change.minor < 0) {
-      return admitUnordered(change);
+      return admitUnordered(change, record);
     }
     int order = order(change);
     if (isRepeat(change, record)) {
@@ -119,9 +119,11 @@ final class Cursor {
     return true;
   }
 
-  private boolean admitUnordered(Change change) {
+  private boolean admitUnordered(Change change, LogRecord record) {
     long seen = change.envelopeMicros >= 0 ? change.envelopeMicros : change.sourceMicros;
-    if (truncation != null && precedes(change, seen, truncation)) {
+    if (truncation != null
+        && (precedes(change, seen, truncation)
+            || isOlderByBothClocks(change, record, truncation))) {
       return false;
     }
     unorderedMicros = Math.max(unorderedMicros, seen);
