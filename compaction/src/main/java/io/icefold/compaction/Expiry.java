@@ -6,6 +6,7 @@ import io.icefold.commit.TableState;
 import io.icefold.commit.TableStore;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ExpireSnapshots;
