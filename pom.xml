@@ -35,6 +35,8 @@
     <kafka.version>4.4.0</kafka.version>
     <hadoop.version>3.4.3</hadoop.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- .ci/soak runs these. -->
+    <excludedGroups>soak</excludedGroups>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -Xep:EnumOrdinal:OFF</errorprone.options>
   </properties>
 

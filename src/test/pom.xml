@@ -12,8 +12,6 @@
 
   <properties>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
-    <!-- To run them too: mvn verify -DexcludedGroups= -->
-    <excludedGroups>soak</excludedGroups>
   </properties>
 
   <dependencies>

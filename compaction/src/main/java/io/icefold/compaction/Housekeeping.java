@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
@@ -28,8 +27,8 @@ public final class Housekeeping {
   private Instant lastExpiry = Instant.EPOCH;
   private Instant nextSweep;
 
-  Housekeeping(ManagedTable table, CompactionSettings settings,
-      Consumer<CompactionReport> reports) {
+  Housekeeping(
+      ManagedTable table, CompactionSettings settings, Consumer<CompactionReport> reports) {
     this.store = table.store();
     this.settings = settings;
     this.clock = table.workspace().clock();

@@ -3,10 +3,10 @@ package io.icefold.compaction;
 import io.icefold.common.MemoryBudget;
 import io.icefold.deletes.DeleteCaches;
 import java.security.SecureRandom;
-import java.util.random.RandomGenerator;
 import java.time.InstantSource;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 
 /** What the tables of one process share: a clock, caches, and turns at the memory budget. */
 public final class Workspace implements AutoCloseable {
@@ -18,12 +18,12 @@ public final class Workspace implements AutoCloseable {
   private final Semaphore flushes;
 
   public Workspace(MemoryBudget memory, InstantSource clock) {
-this(memory, clock, new SecureRandom());
-}
+    this(memory, clock, new SecureRandom());
+  }
 
-/** The random numbers name files, so no two processes may draw the same. */
+  /** The random numbers name files, so no two processes may draw the same. */
   public Workspace(MemoryBudget memory, InstantSource clock, RandomGenerator random) {
-  this.random = random;
+    this.random = random;
     this.memory = memory;
     this.clock = clock;
     this.caches = DeleteCaches.within(memory);
@@ -39,7 +39,9 @@ this(memory, clock, new SecureRandom());
     return clock;
   }
 
-RandomGenerator random() { return random; }
+  RandomGenerator random() {
+    return random;
+  }
 
   public DeleteCaches caches() {
     return caches;
