@@ -45,6 +45,7 @@ public final class Icefold implements AutoCloseable {
    * Writes the configuration. Unless the text has those sections, it gets the shared broker with a
    * group of its own, and no HTTP server.
    */
+  @SuppressWarnings("AnnotateFormatMethod") // Tests put the text together at run time.
   public Icefold configure(String yaml, Object... arguments) {
     String text = yaml.formatted(arguments) + "\n";
     if (text.lines().noneMatch(line -> line.startsWith("kafka:"))) {

@@ -21,18 +21,17 @@ import org.junit.jupiter.api.io.TempDir;
 class DistributionTest {
   @TempDir static Path folder;
   private static Path script;
+  private static Path home;
 
   @BeforeAll
-  static void unpack() throws IOException {
+  static void unpack() {
     String version = Main.class.getPackage().getImplementationVersion();
     assumeTrue(version != null, "the package is built by 'mvn verify', not by 'mvn test'");
-    Path home = Files.createDirectory(folder.resolve("with space"));
     String archive =
         System.getProperty("icefold.root") + "/app/target/icefold-" + version + ".tar.gz";
-    new IcefoldProcess(home, new ProcessBuilder("tar", "-xzf", archive)).finish().expect(0);
-    script =
-        Files.createSymbolicLink(
-            folder.resolve("link"), home.resolve("icefold-" + version + "/bin/icefold"));
+    new IcefoldProcess(folder, new ProcessBuilder("tar", "-xzf", archive)).finish().expect(0);
+    home = folder.resolve("icefold-" + version);
+    script = home.resolve("bin/icefold");
   }
 
   private static IcefoldProcess start(Map<String, String> environment, String... args) {
@@ -74,8 +73,15 @@ class DistributionTest {
 
     Map<String, String> tracing = new HashMap<>(waiting);
     tracing.put("JAVA_OPTS", "-Xlog:class+load");
-    assertThat(start(tracing, "--version").finish().out())
-        .contains(Main.class.getName() + " source: shared objects file");
+    assertThat(
+            start(tracing, "--version")
+                .finish()
+                .out()
+                .lines()
+                .filter(line -> line.contains(Main.class.getName() + " ")))
+        .singleElement()
+        .asString()
+        .endsWith("source: shared objects file");
 
     Path archive = cache.toFile().listFiles()[0].toPath();
     Files.delete(archive);
@@ -100,6 +106,19 @@ class DistributionTest {
     assertThat(chosen.err() + chosen.out())
         .contains("+UseG1GC", "MaxHeapSize=" + (96 << 20))
         .doesNotContain("+UseParallelGC");
+  }
+
+  @Test
+  void startsThroughALinkToAFolderWithASpace() throws IOException {
+    Path moved = Files.move(home, folder.resolve("with space"));
+    try {
+      Files.createDirectories(script.getParent());
+      Files.createSymbolicLink(script, moved.resolve("bin/icefold"));
+      printsOnlyTheVersion(start(Map.of(), "--version"));
+    } finally {
+      org.assertj.core.util.Files.delete(home.toFile());
+      Files.move(moved, home);
+    }
   }
 
   @Test

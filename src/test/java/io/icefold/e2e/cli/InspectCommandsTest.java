@@ -44,6 +44,20 @@ class InspectCommandsTest extends CommandFixture {
   }
 
   @Test
+  void checkShowsASchemaChangeWithoutMakingIt() {
+    orders.put(1, "\"a\"");
+    icefold.catchUp();
+    orders.nameColumn = "title";
+    orders.put(2, "\"b\"");
+    icefold.configure(orders.config() + "    renamed: {name: title}");
+
+    assertThat(icefold.run("check").expect(0).out())
+        .containsPattern("title +string")
+        .containsPattern("note +Schema .*title");
+    assertThat(icefold.table("shop.orders").schema().findField("title")).isNull();
+  }
+
+  @Test
   void checkNamesAMistypedTopicAndAWarehouseThatCannotBeWritten() {
     icefold.configure(
         "catalog: {uri: 'jdbc:sqlite:c.db', warehouse: icefold.yaml/w}\ntables: [{topic: x%s, table: a.b}]",
@@ -116,7 +130,7 @@ class InspectCommandsTest extends CommandFixture {
         .containsExactlyInAnyOrderElementsOf(before);
 
     icefold
-        .configure(orders.config() + "    exclude-columns: [name]")
+        .configure(orders.config() + "    exclude-columns: [Name]")
         .run("compact", "shop.orders", "--full")
         .expect(0);
 

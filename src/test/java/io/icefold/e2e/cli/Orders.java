@@ -9,9 +9,10 @@ final class Orders {
   private static final String ROW =
       """
       {"type":"struct","optional":true,"field":"%s","fields":[%s,\
-      {"type":"string","optional":true,"field":"name"}]}""";
+      {"type":"string","optional":true,"field":"%s"}]}""";
 
   final String topic = Kafka.newTopic("orders", 1);
+  String nameColumn = "name";
 
   /** A configuration that fills shop.orders; more settings may follow, indented by four. */
   String config() {
@@ -28,8 +29,13 @@ final class Orders {
         key,
         """
         {"schema":{"type":"struct","name":"orders.Envelope","fields":[%s,%s,{"type":"string","field":"op"}]},\
-        "payload":{"before":null,"after":{"id":%d,"name":%s},"op":"u"}}"""
-            .formatted(ROW.formatted("before", ID), ROW.formatted("after", ID), id, name));
+        "payload":{"before":null,"after":{"id":%d,"%s":%s},"op":"u"}}"""
+            .formatted(
+                ROW.formatted("before", ID, nameColumn),
+                ROW.formatted("after", ID, nameColumn),
+                id,
+                nameColumn,
+                name));
   }
 
   void putGarbage() {

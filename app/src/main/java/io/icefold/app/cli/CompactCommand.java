@@ -49,7 +49,7 @@ final class CompactCommand extends TableCommand {
           target,
           entry.orElse(deployment.config().defaults()).compaction(),
           full,
-          column -> rules.excludeColumns().contains(column),
+          column -> rules.excludeColumns().stream().anyMatch(column::equalsIgnoreCase),
           report -> files.addAndGet(report.filesRemoved()));
     }
     grid.add(row("after", TableStats.of(deployment.table(table))));

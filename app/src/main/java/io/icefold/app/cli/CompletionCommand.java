@@ -1,5 +1,8 @@
 package io.icefold.app.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -11,10 +14,14 @@ import picocli.CommandLine.Spec;
     footerHeading = "%nExample:%n",
     footer = "  source <(icefold completion)")
 final class CompletionCommand implements Runnable {
-  @Spec CommandSpec spec;
+  @Spec @Nullable CommandSpec spec;
 
   @Override
   public void run() {
-    spec.commandLine().getOut().print(AutoComplete.bash("icefold", spec.root().commandLine()));
+    CommandSpec command = requireNonNull(spec);
+    command
+        .commandLine()
+        .getOut()
+        .print(AutoComplete.bash("icefold", command.root().commandLine()));
   }
 }

@@ -94,6 +94,13 @@ public final class Main {
   public static void main(String[] args) {
     // Some libraries change the case of their own keywords in the default locale.
     Locale.setDefault(Locale.ROOT);
+    // Without this, the libraries' threads would keep a broken process alive.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              LoggerFactory.getLogger(Main.class).error("icefold cannot go on", error);
+              System.exit(ExitCode.SOFTWARE);
+            });
     System.exit(run(args, writer(FileDescriptor.out), writer(FileDescriptor.err)));
   }
 

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,10 +44,8 @@ public final class Config {
     kafka = root.get("kafka").map(KafkaSection::read).orElse(Map.of());
     schemaRegistry = root.get("schema-registry").map(Config::schemaRegistry).orElse(Map.of());
     catalog = CatalogSection.read(file, root.get("catalog"));
-    http =
-        root.get("http").isPresent()
-            ? address(root.get("http").get())
-            : new InetSocketAddress(DEFAULT_HOST, DEFAULT_PORT);
+    Optional<Setting> address = root.get("http");
+    http = address.isPresent() ? address(address.get()) : bindable(DEFAULT_HOST, DEFAULT_PORT);
     List<Section> shared =
         root.get("defaults").map(all -> Section.of(all, TableSettingsReader.KEYS)).stream()
             .toList();
@@ -145,6 +144,11 @@ public final class Config {
     }
     String host =
         match.group(1) == null || match.group(1).isEmpty() ? DEFAULT_HOST : match.group(1);
-    return new InetSocketAddress(host, Integer.parseInt(match.group(2)));
+    return bindable(host, Integer.parseInt(match.group(2)));
+  }
+
+  @SuppressWarnings("AddressSelection") // A server binds one address.
+  private static InetSocketAddress bindable(String host, int port) {
+    return new InetSocketAddress(host, port);
   }
 }

@@ -199,8 +199,9 @@ record Setting(YamlFile file, String key, int line, Node node) {
           "takes a single value here. Check the indentation, or put it in 'single quotes'.");
     }
     // YAML would swallow an unquoted password such as !abc or &abc.
-    if (!node.getTag().getValue().startsWith(Tag.PREFIX) && !node.getTag().equals(Tag.ENV_TAG)
-        || (node.getAnchor().isPresent() && scalar.getValue().isEmpty())) {
+    Tag tag = node.getTag();
+    boolean tagged = !tag.getValue().startsWith(Tag.PREFIX) && !tag.equals(Tag.ENV_TAG);
+    if (tagged || (node.getAnchor().isPresent() && scalar.getValue().isEmpty())) {
       throw error("has a value that starts with ! or &. Put it in 'single quotes'.");
     }
     return scalar.getValue();

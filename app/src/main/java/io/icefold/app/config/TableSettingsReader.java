@@ -128,11 +128,6 @@ final class TableSettingsReader {
             .error("has '" + column + "', which 'exclude-columns' keeps out. Remove it from one.");
       }
     }
-    if (!included.isEmpty() && !included.containsAll(key)) {
-      throw last("include-columns")
-          .orElseThrow()
-          .error("must have the key's columns: " + key + ".");
-    }
     Map<String, ColumnOverride> columns = new LinkedHashMap<>();
     entries("columns").forEach(column -> columns.put(column.key(), ColumnsReader.read(column)));
     return new SourceRules(

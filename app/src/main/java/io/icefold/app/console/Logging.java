@@ -25,6 +25,7 @@ public final class Logging {
   }
 
   /** How much icefold says, and how much its libraries do. */
+  @SuppressWarnings("ImmutableEnumChecker") // Level is immutable, but does not say so.
   public enum Verbosity {
     ERROR(Level.SEVERE, Level.SEVERE, Level.OFF),
     WARN(Level.WARNING, Level.WARNING, Level.OFF),

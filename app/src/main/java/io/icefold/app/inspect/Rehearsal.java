@@ -82,8 +82,8 @@ final class Rehearsal {
             .setDefaultSortOrder(SortOrder.unsorted())
             .build();
     Transaction draft =
-        Transactions.createTableTransaction(
-            "rehearsal", new StaticTableOperations(metadata, new InMemoryFileIO(), null), metadata);
+        Transactions.newTransaction(
+            "rehearsal", new StaticTableOperations(metadata, new InMemoryFileIO(), null));
     for (Consumer<UpdateSchema> step : alter.steps()) {
       UpdateSchema update = draft.updateSchema();
       step.accept(update);

@@ -14,7 +14,6 @@ import io.icefold.writer.DeleteMode;
 import io.icefold.writer.StartFrom;
 import io.icefold.writer.TableSettings;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -54,7 +53,7 @@ class ConfigTest {
 
     assertThat(config.ingest().routes().resolve(Set.of()))
         .containsExactly(new Route("t", TableIdentifier.of("a", "b"), TableSettings.DEFAULTS));
-    assertThat(config.http()).isEqualTo(new InetSocketAddress("127.0.0.1", 9464));
+    assertThat(config.http()).hasToString("/127.0.0.1:9464");
     assertThat(config.catalog())
         .isEqualTo(
             Map.of(
