@@ -24,6 +24,7 @@
     <module>writer</module>
     <module>ingest</module>
     <module>app</module>
+    <module>src/spark</module>
     <module>src/test</module>
     <module>bench</module>
   </modules>
@@ -46,6 +47,13 @@
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>2.23.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

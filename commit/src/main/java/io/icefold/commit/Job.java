@@ -62,6 +62,13 @@ public final class Job implements AutoCloseable {
     return location;
   }
 
+  /** Returns once every file that the job has closed is in the storage. */
+  void awaitUploads() {
+    if (store.current().table().io() instanceof BackgroundUploads storage) {
+      storage.awaitUploads(created);
+    }
+  }
+
   long startedMillis() {
     return startedMillis;
   }

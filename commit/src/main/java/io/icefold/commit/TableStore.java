@@ -112,6 +112,8 @@ public final class TableStore {
    * @return false when the edit left the draft untouched
    */
   public boolean commit(Job job, Consumer<Draft> edit) {
+    // Large files arrive before the draft begins, so that they do not widen the race for the head.
+    job.awaitUploads();
     lock.lock();
     try {
       int faults = 0;
@@ -132,6 +134,7 @@ public final class TableStore {
         if (draft.metadata().equals(base.metadata())) {
           return false;
         }
+        job.awaitUploads();
         try {
           send(job, draft);
           return true;

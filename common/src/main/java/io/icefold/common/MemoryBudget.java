@@ -36,6 +36,11 @@ public record MemoryBudget(long heapBytes) {
     return heapBytes * 6 / 100;
   }
 
+  /** The copies of small files that are on S3. */
+  public long fileCopyBytes() {
+    return heapBytes * 2 / 100;
+  }
+
   /** The bitmaps of dead rows. */
   public long positionBytes() {
     return heapBytes * 3 / 100;

@@ -5,6 +5,8 @@ import io.icefold.common.IcefoldException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,7 +75,15 @@ final class Trouble {
         || fault instanceof NullPointerException
         || fault instanceof ClassCastException
         || fault instanceof IndexOutOfBoundsException
-        || fault instanceof Error;
+        || fault instanceof Error
+        || isRefusal(fault);
+  }
+
+  private static boolean isRefusal(@Nullable Throwable fault) {
+    return fault != null
+        && (fault instanceof ForbiddenException
+            || fault instanceof NotAuthorizedException
+            || isRefusal(fault.getCause()));
   }
 
   void clear() {

@@ -1,24 +1,31 @@
 package io.icefold.app.catalog;
 
-import io.icefold.columns.LocalFileIO;
+import io.icefold.app.storage.StorageIO;
 import io.icefold.common.Failures;
 import io.icefold.common.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 
 /** Turns the {@code catalog} section into a catalog. */
 public final class Catalogs {
   public static final String SQLITE = "jdbc:sqlite:";
 
   private static final Pattern SCHEME = Pattern.compile("[A-Za-z][\\w+.-]+:.*");
+
+  /** A wrong user or password, a missing database, a missing privilege. */
+  private static final Pattern SQL_REFUSAL = Pattern.compile("28...|3D000|42501");
 
   /** The catalog did not open. That may pass, so it is no {@link IcefoldException}. */
   public static final class UnavailableException extends RuntimeException {
@@ -41,26 +48,69 @@ public final class Catalogs {
       if (database.isPresent()) {
         Files.createDirectories(database.get().getParent());
       }
-      return CatalogUtil.buildIcebergCatalog(properties.remove("name"), properties, null);
+      return build(properties.remove("name"), properties);
     } catch (IOException | RuntimeException e) {
-      throw new UnavailableException(catalog, Failures.describe(e));
+      UnavailableException failure = new UnavailableException(catalog, Failures.describe(e));
+      if (isRefusal(e)) {
+        failure.initCause(new ForbiddenException("%s", failure.getMessage()));
+      }
+      throw failure;
     }
   }
 
-  /** The section, over our defaults. */
+  private static Catalog build(String name, Map<String, String> properties) {
+    Catalog own =
+        switch (properties.getOrDefault("type", "")) {
+          case "rest" -> new Rest();
+          case "glue" -> Glue.create();
+          default -> null;
+        };
+    if (own == null) {
+      return CatalogUtil.buildIcebergCatalog(name, properties, null);
+    }
+    own.initialize(name, properties);
+    return own;
+  }
+
+  private static boolean isRefusal(Throwable failure) {
+    return ExceptionUtils.getThrowableList(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof NotAuthorizedException
+                    || cause instanceof ForbiddenException
+                    || (cause instanceof SQLException sql
+                        && SQL_REFUSAL.matcher(String.valueOf(sql.getSQLState())).matches()));
+  }
+
+  /** The section, over our defaults. The AWS SDK has timeouts of its own; the others have none. */
   public static Map<String, String> properties(Map<String, String> catalog) {
     Map<String, String> properties = new HashMap<>();
+    String uri = catalog.getOrDefault("uri", "");
     if (database(catalog).isPresent()) {
       // Lets several processes commit, and engines read meanwhile.
       properties.put("jdbc.journal_mode", "WAL");
       properties.put("jdbc.busy_timeout", "30000");
+    } else if (uri.startsWith("jdbc:postgresql:")) {
+      properties.put("jdbc.loginTimeout", "10");
+      properties.put("jdbc.socketTimeout", "30");
+      // A restart or a failover of the server ends sessions with these.
+      properties.put("retryable_status_codes", "57P01,57P02,57P03");
+    } else if (uri.startsWith("jdbc:mysql:") || uri.startsWith("jdbc:mariadb:")) {
+      properties.put("jdbc.connectTimeout", "10000");
+      properties.put("jdbc.socketTimeout", "30000");
     }
     properties.put("rest.client.connection-timeout-ms", "5000");
-    if (!"glue".equals(catalog.get("type"))
-        && localPath(catalog.getOrDefault("warehouse", "")).isPresent()) {
-      properties.put(CatalogProperties.FILE_IO_IMPL, LocalFileIO.class.getName());
-    }
+    properties.put("rest.client.socket-timeout-ms", "30000");
+    // Iceberg's five retries would hide a fault for half a minute; a table retries by itself.
+    properties.put("rest.client.max-retries", "2");
+    properties.put("rest-metrics-reporting-enabled", "false");
+    // Glue caps the archived versions of a table, and refuses commits at the cap.
+    properties.put("glue.skip-archive", "true");
     properties.putAll(catalog);
+    properties.put(
+        CatalogProperties.FILE_IO_IMPL,
+        StorageIO.inPlaceOf(catalog.get(CatalogProperties.FILE_IO_IMPL)));
+    Rest.chooseSignIn(properties);
     return properties;
   }
 

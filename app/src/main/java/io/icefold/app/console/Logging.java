@@ -64,6 +64,8 @@ public final class Logging {
           "org.apache.kafka.streams.StreamsConfig",
           "org.apache.kafka.streams.processor.internals.StateDirectory",
           "org.apache.hadoop.util.NativeCodeLoader",
+          "org.apache.iceberg.aws.s3",
+          "org.apache.iceberg.rest.ErrorHandlers",
           "org.apache.iceberg.jdbc.JdbcCatalog",
           "org.apache.iceberg.util.Tasks");
 

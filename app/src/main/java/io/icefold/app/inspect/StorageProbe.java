@@ -15,14 +15,17 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.io.FileIO;
 
 /** Writes, reads and deletes one small object where tables go. */
 final class StorageProbe {
   private static final byte[] CONTENT = "icefold check\n".getBytes(StandardCharsets.UTF_8);
+  private static final Pattern LOCATION = Pattern.compile("/|file:|\\w+://");
 
   private StorageProbe() {}
 
@@ -33,10 +36,14 @@ final class StorageProbe {
     }
     Map<String, String> properties = Catalogs.properties(catalog);
     String warehouse = properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
-    String io = properties.get(CatalogProperties.FILE_IO_IMPL);
-    if (io == null || !warehouse.contains("/")) {
+    // Such a catalog gives credentials only with a table, and its warehouse may be a mere name.
+    boolean vends =
+        properties.keySet().stream()
+            .anyMatch("header.X-Iceberg-Access-Delegation"::equalsIgnoreCase);
+    if (vends || !LOCATION.matcher(warehouse).lookingAt()) {
       return Optional.empty();
     }
+    String io = properties.get(CatalogProperties.FILE_IO_IMPL);
     try (FileIO files = CatalogUtil.loadFileIO(io, properties, null)) {
       return Optional.of(probe(files, warehouse));
     }
@@ -47,7 +54,7 @@ final class StorageProbe {
         Catalogs.localPath(location).map(StorageProbe::nearestExisting).orElse(location);
     String probe = folder.replaceFirst("/*$", "/") + "icefold-probe-" + UUID.randomUUID();
     try {
-      try (OutputStream out = io.newOutputFile(probe).create()) {
+      try (OutputStream out = io.newOutputFile(probe).createOrOverwrite()) {
         out.write(CONTENT);
       }
       try (InputStream in = io.newInputFile(probe).newStream()) {
@@ -59,6 +66,9 @@ final class StorageProbe {
       }
       return location;
     } catch (IOException | RuntimeException e) {
+      if (e instanceof ForbiddenException refusal) {
+        throw refusal;
+      }
       throw new IcefoldException(
           "Cannot use %s: %s. Check 'warehouse' and this user's permissions."
               .formatted(location, Failures.describe(e)));
