@@ -21,6 +21,14 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that it is built first: Spark runs in a JVM of its own. -->
+    <dependency>
+      <groupId>io.icefold</groupId>
+      <artifactId>icefold-spark</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -37,6 +45,20 @@
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Iceberg's reference REST server. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
       <scope>test</scope>
     </dependency>
     <dependency>

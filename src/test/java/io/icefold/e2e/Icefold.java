@@ -84,7 +84,14 @@ public final class Icefold implements AutoCloseable {
    * Starts {@code COMMAND CONFIG ARGS...} as a process, which {@link #close} kills at the latest.
    */
   public IcefoldProcess start(String command, String... args) {
-    IcefoldProcess process = new IcefoldProcess(config.getParent(), line(command, args));
+    return start(Map.of(), command, args);
+  }
+
+  /** The same, with more environment variables. */
+  public IcefoldProcess start(Map<String, String> environment, String command, String... args) {
+    IcefoldProcess process =
+        new IcefoldProcess(
+            config.getParent(), IcefoldProcess.command(line(command, args), environment));
     processes.add(process);
     return process;
   }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** icefold in a JVM of its own, for tests of signals, crashes and several instances. */
@@ -23,7 +24,16 @@ public final class IcefoldProcess implements AutoCloseable {
 
   /** Runs the classes under test, so it needs no distribution. */
   public IcefoldProcess(Path folder, List<String> args) {
-    this(folder, new ProcessBuilder(Stream.concat(java(), args.stream()).toList()));
+    this(folder, command(args, Map.of()));
+  }
+
+  /** The process gets no AWS setting of the developer's. */
+  static ProcessBuilder command(List<String> args, Map<String, String> environment) {
+    ProcessBuilder command = new ProcessBuilder(Stream.concat(java(), args.stream()).toList());
+    command.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+    command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    command.environment().putAll(environment);
+    return command;
   }
 
   public IcefoldProcess(Path folder, ProcessBuilder command) {

@@ -15,12 +15,12 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
 /** An instance on a thread of this JVM, whose catalog a test can hold. */
-final class Running implements AutoCloseable {
+public final class Running implements AutoCloseable {
   private final Ingest ingest;
   private final CompletableFuture<Void> ended;
   private volatile CompletableFuture<Void> gate = CompletableFuture.completedFuture(null);
 
-  Running(Icefold icefold) {
+  public Running(Icefold icefold) {
     Catalog catalog = icefold.catalog();
     ingest =
         new Ingest(
@@ -32,7 +32,7 @@ final class Running implements AutoCloseable {
     ended = CompletableFuture.runAsync(ingest::run, task -> new Thread(task, "instance").start());
   }
 
-  static void await(ThrowingRunnable assertion) {
+  public static void await(ThrowingRunnable assertion) {
     Awaitility.await()
         .atMost(Duration.ofSeconds(90))
         .pollInterval(Duration.ofMillis(100))
@@ -52,7 +52,7 @@ final class Running implements AutoCloseable {
     return ingest.tables();
   }
 
-  Ingest.Health health() {
+  public Ingest.Health health() {
     return ingest.health();
   }
 
