@@ -30,7 +30,14 @@ final class AvroCursor extends Cursor {
 
   /** The type of the next value: the branch of a union, or the type itself. */
   AvroNode resolve(AvroNode node) {
-    return node.type == Schema.Type.UNION ? node.parts[readIndex(node.parts.length)] : node;
+    if (node.type != Schema.Type.UNION) {
+      return node;
+    }
+    // Branching on the usual two, rather than computing an index, lets the processor run ahead.
+    if (node.parts.length == 2 && position < end && (bytes[position] & ~2) == 0) {
+      return bytes[position++] == 0 ? node.parts[0] : node.parts[1];
+    }
+    return node.parts[readIndex(node.parts.length)];
   }
 
   void read(AvroNode declared, ValueSink sink, OpenRow row) {
@@ -71,7 +78,7 @@ final class AvroCursor extends Cursor {
     AvroNode node = resolve(declared);
     switch (node.type) {
       case NULL -> {}
-      case INT, LONG -> readLong();
+      case INT, LONG -> skipLong();
       case STRING, BYTES -> take(readLong());
       case BOOLEAN -> take(1);
       case DOUBLE -> take(Double.BYTES);
@@ -172,18 +179,38 @@ final class AvroCursor extends Cursor {
     return value;
   }
 
-  private long readLong() {
-    long zigzag = 0;
-    int at = position;
-    for (int shift = 0; shift < Long.SIZE && at < end; shift += 7) {
-      byte next = bytes[at++];
-      zigzag |= (next & 0x7fL) << shift;
-      if (next >= 0) {
-        position = at;
-        return (zigzag >>> 1) ^ -(zigzag & 1);
-      }
+  private void skipLong() {
+    long lastBytes = ~Words.at(bytes, position) & Words.TOPS;
+    if (lastBytes == 0) {
+      readLong();
+    } else {
+      take(Words.first(lastBytes) + 1);
     }
-    throw malformed();
+  }
+
+  private long readLong() {
+    long word = Words.at(bytes, position);
+    long lastBytes = ~word & Words.TOPS;
+    long zigzag;
+    if ((byte) word >= 0) {
+      zigzag = word & 0x7f;
+      take(1);
+    } else {
+      zigzag = Words.septets(word & (lastBytes ^ (lastBytes - 1)));
+      take(Math.min(Words.first(lastBytes) + 1, Long.BYTES));
+      zigzag |= lastBytes == 0 ? readHighBits() : 0;
+    }
+    return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+
+  /** What the ninth and tenth bytes of a number hold. */
+  private long readHighBits() {
+    long ninth = bytes[take(1)];
+    long tenth = ninth < 0 ? bytes[take(1)] : 0;
+    if ((tenth & ~1) != 0) {
+      throw malformed();
+    }
+    return (ninth & 0x7f) << 56 | tenth << 63;
   }
 
   /** Moves past so many bytes, and returns where they start. */

@@ -140,8 +140,7 @@ final class JsonCursor extends Cursor {
     int at = start;
     while (at >= 0 && at < end) {
       long word = Words.at(bytes, at);
-      long stops =
-          Words.equalTo(word, '"') | Words.equalTo(word, '\\') | Words.firstUnprintable(word);
+      long stops = Words.firstNotPlain(word);
       if (stops == 0) {
         at += Long.BYTES;
         continue;
@@ -233,17 +232,21 @@ final class JsonCursor extends Cursor {
   long readDigits(int start) {
     int at = start;
     long value = 0;
-    int count = Long.BYTES;
-    while (count == Long.BYTES && at < end) {
-      long word = Words.at(bytes, at);
-      count = Math.min(Words.first(Words.firstNonDigit(word)), end - at);
-      if (count > 0) {
-        value = value * POWERS_OF_TEN[count] + Words.digits(word, count);
-      }
-      at += count;
+    long word = Words.at(bytes, at);
+    long nonDigits = Words.firstNonDigit(word);
+    while (nonDigits == 0 && at < end) {
+      value = value * POWERS_OF_TEN[Long.BYTES] + Words.digits(word, Long.BYTES);
+      at += Long.BYTES;
+      word = Words.at(bytes, at);
+      nonDigits = Words.firstNonDigit(word);
     }
-    position = at;
-    return value;
+    int count = Words.first(nonDigits);
+    position = at + count;
+    // In JSON a number is never the last thing in an object, so this one is cut off.
+    if (position >= end) {
+      throw new Declined();
+    }
+    return count == 0 ? value : value * POWERS_OF_TEN[count] + Words.digits(word, count);
   }
 
   private void skipNumber() {
@@ -275,14 +278,10 @@ final class JsonCursor extends Cursor {
 
   /** There must be one at least. */
   private void skipDigits(int start) {
-    int at = start;
-    for (int count = Long.BYTES; count == Long.BYTES && at < end; at += count) {
-      count = Words.first(Words.firstNonDigit(Words.at(bytes, at)));
-    }
-    if (at == start) {
+    readDigits(start);
+    if (position == start) {
       throw new Declined();
     }
-    position = Math.min(at, end);
   }
 
   /** Counts the brackets outside strings. A byte is inside one after an odd number of quotes. */
@@ -297,8 +296,7 @@ final class JsonCursor extends Cursor {
     int at = position + 1;
     while (at < end) {
       long word = Words.at(bytes, at);
-      long stops =
-          Words.equalTo(word, open) | Words.equalTo(word, close) | Words.equalTo(word, '\\');
+      long stops = Words.bracketsAndBars(word);
       long quoteMarks = Words.equalTo(word, '"');
       if (stops == 0) {
         quotes += Long.bitCount(quoteMarks);

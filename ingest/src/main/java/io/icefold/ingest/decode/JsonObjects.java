@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class JsonObjects {
   /** What to do with a field's value. */
   enum Action {
-    READ,
-    SKIP,
+    /** Give it to the sink, or skip it if there is none. */
+    VALUE,
     SEQUENCE,
     BEFORE,
     AFTER,
@@ -52,7 +52,7 @@ final class JsonObjects {
   private final JsonCursor in;
   private final Meanings meanings;
   private final Map<String, Member> members = new HashMap<>();
-  private final Member start = new Member(Action.SKIP);
+  private final Member start = new Member(Action.VALUE);
   private final Member end = new Member(Action.END);
   private long objectNumber;
 

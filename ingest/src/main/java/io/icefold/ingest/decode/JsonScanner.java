@@ -2,6 +2,7 @@ package io.icefold.ingest.decode;
 
 import io.icefold.ingest.decode.JsonObjects.Action;
 import io.icefold.ingest.decode.JsonObjects.Member;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,9 @@ final class JsonScanner implements Scanner {
   private final JsonObjects sources = new JsonObjects(in, (name, known) -> inSource(name));
   private final JsonObjects transactions = new JsonObjects(in, (name, known) -> member(null));
   private final JsonObjects rows = new JsonObjects(in, this::inRow);
+  private final Stencil stencil = new Stencil();
   private int before = ABSENT;
+  private boolean hasAfter;
 
   /**
    * Makes a scanner.
@@ -54,13 +57,18 @@ final class JsonScanner implements Scanner {
     in.open(bytes, from, to);
     if (form == Form.ENVELOPE) {
       readEnvelope(row);
-    } else {
-      before = in.position;
-      // A heartbeat has one field.
-      if (readRow(row) < 2 && form == Form.FLAT) {
-        throw new Declined();
-      }
+      Form.requireWhole(row.facts.op, hasBefore(), hasAfter);
+      return;
     }
+    before = in.position;
+    // A heartbeat has one field.
+    if (readRow(row) < 2 && form == Form.FLAT) {
+      throw new Declined();
+    }
+    requireEnd();
+  }
+
+  private void requireEnd() {
     if (wrapped) {
       in.expect('}');
     }
@@ -72,24 +80,51 @@ final class JsonScanner implements Scanner {
 
   private void readEnvelope(OpenRow row) {
     before = ABSENT;
-    boolean hasAfter = false;
-    for (Member field = envelopes.first();
-        field.action != Action.END;
-        field = envelopes.next(field)) {
-      if (field.sink != null) {
-        in.read(field.sink, row);
-      } else if (field.action == Action.SKIP) {
-        in.skip();
-      } else if (!in.takeNull()) {
-        hasAfter |= field.action == Action.AFTER;
+    hasAfter = false;
+    stencil.abandonDrawing();
+    Member field = envelopes.first();
+    for (int rowsRead = 1;
+        field.action == Action.BEFORE || field.action == Action.AFTER;
+        rowsRead++) {
+      readPart(field.action, row);
+      if (rowsRead == 2 && stencil.matches(in)) {
+        readHoles(row);
+        return;
+      }
+      field = envelopes.next(field);
+    }
+    readRest(field, row);
+  }
+
+  private void readHoles(OpenRow row) {
+    int start = in.position;
+    List<Stencil.Hole> holes = stencil.holes();
+    for (int i = 0; i < holes.size(); i++) {
+      in.position = start + holes.get(i).offset();
+      readValue(holes.get(i).field(), row);
+    }
+  }
+
+  private void readRest(Member first, OpenRow row) {
+    for (Member field = first; field.action != Action.END; field = envelopes.next(field)) {
+      if (field.action == Action.VALUE) {
+        readFact(field, row);
+      } else {
         readPart(field.action, row);
       }
     }
-    Form.requireWhole(row.facts.op, hasBefore(), hasAfter);
+    requireEnd();
+    if (stencil.isDrawing()) {
+      stencil.finishDrawing();
+    }
   }
 
   private void readPart(Action part, OpenRow row) {
+    if (in.takeNull()) {
+      return;
+    }
     if (part == Action.AFTER) {
+      hasAfter = true;
       readRow(row);
     } else if (part == Action.SOURCE) {
       readFacts(sources, row);
@@ -122,11 +157,23 @@ final class JsonScanner implements Scanner {
 
   private void readFacts(JsonObjects objects, OpenRow row) {
     for (Member field = objects.first(); field.action != Action.END; field = objects.next(field)) {
-      if (field.sink == null) {
-        in.skip();
-      } else if (field.action != Action.SEQUENCE || !readUsualSequence(row.facts)) {
-        in.read(field.sink, row);
-      }
+      readFact(field, row);
+    }
+  }
+
+  private void readFact(Member field, OpenRow row) {
+    int start = in.position;
+    readValue(field, row);
+    if (stencil.isDrawing()) {
+      stencil.draw(field, start, in.position);
+    }
+  }
+
+  private void readValue(Member field, OpenRow row) {
+    if (field.sink == null) {
+      in.skip();
+    } else if (field.action != Action.SEQUENCE || !readUsualSequence(row.facts)) {
+      in.read(field.sink, row);
     }
   }
 
@@ -177,10 +224,10 @@ final class JsonScanner implements Scanner {
 
   private static Member member(@Nullable Fact fact) {
     if (fact == null) {
-      return new Member(Action.SKIP);
+      return new Member(Action.VALUE);
     }
     return new Member(
-        fact == Fact.SEQUENCE ? Action.SEQUENCE : Action.READ, fact.sink, ValueSink.NO_COLUMN);
+        fact == Fact.SEQUENCE ? Action.SEQUENCE : Action.VALUE, fact.sink, ValueSink.NO_COLUMN);
   }
 
   private Member inRow(String name, Set<String> known) {
@@ -189,6 +236,6 @@ final class JsonScanner implements Scanner {
     if (field == null || (form != Form.ENVELOPE && !wrapped && Event.mayBeMoreThanRow(has))) {
       throw new Declined();
     }
-    return new Member(Action.READ, field.sink(), field.column());
+    return new Member(Action.VALUE, field.sink(), field.column());
   }
 }

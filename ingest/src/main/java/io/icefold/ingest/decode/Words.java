@@ -23,9 +23,17 @@ final class Words {
     return ~(((difference & LOWS) + LOWS) | difference) & TOPS;
   }
 
-  /** Marks the first byte that is not printable ASCII, and any bytes after it. */
-  static long firstUnprintable(long word) {
-    return ((word - ONES * ' ') | word) & TOPS;
+  /** Marks the first quote, backslash or byte that is not printable ASCII, and any after it. */
+  static long firstNotPlain(long word) {
+    long quotes = (word ^ ONES * '"') - ONES;
+    long backslashes = (word ^ ONES * '\\') - ONES;
+    return (quotes | backslashes | (word - ONES * ' ') | word) & TOPS;
+  }
+
+  /** Marks {@code [ \ ]} and {@code { | }}, which are neighbours that differ in one bit. */
+  static long bracketsAndBars(long word) {
+    long folded = (word & LOWS) | ONES * 0x20;
+    return (folded + ONES * (0x80 - '{')) & ~((folded + ONES * (0x7f - '}')) | word) & TOPS;
   }
 
   /** Marks the first byte that is not a digit, and any bytes after it. */
@@ -44,6 +52,13 @@ final class Words {
     lanes = (lanes * (10 << 8 | 1)) >>> 8 & 0x00ff00ff00ff00ffL;
     lanes = (lanes * (100 << 16 | 1)) >>> 16 & 0x0000ffff0000ffffL;
     return (lanes * (10_000L << 32 | 1)) >>> 32;
+  }
+
+  /** The low seven bits of each byte, packed with the first byte's lowest. */
+  static long septets(long word) {
+    long lanes = (word & 0x007f007f007f007fL) | (word & 0x7f007f007f007f00L) >>> 1;
+    lanes = (lanes & 0x00003fff00003fffL) | (lanes & 0x3fff00003fff0000L) >>> 2;
+    return (lanes & 0x0fffffffL) | (lanes >>> 32) << 28;
   }
 
   /** The end of the UTF-8 sequence that starts with a byte above ASCII; negative if malformed. */

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.JsonUtil;
@@ -37,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class ScannersAgreeTest {
   private static final Path CORPUS = Path.of("../src/test/resources/corpus");
-  private static final int TRIALS = 700;
+  private static final int TRIALS = 1_500;
   private static final List<String> ODD_VALUES =
       List.of(
           ("0 -0 -0.0 01 1. .5 1e 1E+2 1e-7 - +1 2147483648 9223372036854775807 9223372036854775808"
@@ -94,7 +95,11 @@ class ScannersAgreeTest {
     int scanned = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
       TestRecord original = records.get(random.nextInt(records.size()));
-      byte[] value = name.contains("avro") ? damage(original.value().array()) : respell(original);
+      byte[] bytes = original.value().array();
+      byte[] value =
+          name.contains("avro")
+              ? damage(bytes)
+              : trial % 2 == 0 ? respell(original) : retouch(bytes, readers, original);
       TestRecord record = new TestRecord(0, 0, original.key(), amidOtherBytes(value));
       String fast = readers.scan(record);
       if (fast == null) {
@@ -212,6 +217,18 @@ class ScannersAgreeTest {
             + random.nextInt(copy.length - MessageParser.AVRO_HEADER_BYTES);
     copy[at] = (byte) random.nextInt();
     return random.nextInt(5) == 0 ? Arrays.copyOf(copy, at + random.nextInt(3)) : copy;
+  }
+
+  /** Changes one byte of the envelope's end, just after the scanner has come to expect it. */
+  private byte[] retouch(byte[] record, Readers readers, TestRecord original) {
+    IntStream.range(0, 9).forEach(repeat -> readers.scan(original));
+    String text = new String(record, StandardCharsets.ISO_8859_1);
+    int start = Math.max(text.lastIndexOf("\"source\":"), text.lastIndexOf("__deleted"));
+    String replacements = "0019:/du\"\\ ,e\177\200";
+    byte[] copy = record.clone();
+    copy[start + random.nextInt(copy.length - start)] =
+        (byte) replacements.charAt(random.nextInt(replacements.length()));
+    return copy;
   }
 
   private byte[] respell(TestRecord record) {
