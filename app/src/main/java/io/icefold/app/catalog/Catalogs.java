@@ -1,5 +1,7 @@
 package io.icefold.app.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.icefold.app.storage.StorageIO;
 import io.icefold.common.Failures;
 import io.icefold.common.Secrets;
@@ -48,7 +50,7 @@ public final class Catalogs {
       if (database.isPresent()) {
         Files.createDirectories(database.get().getParent());
       }
-      return build(properties.remove("name"), properties);
+      return build(requireNonNull(properties.remove("name")), properties);
     } catch (IOException | RuntimeException e) {
       UnavailableException failure = new UnavailableException(catalog, Failures.describe(e));
       if (isRefusal(e)) {

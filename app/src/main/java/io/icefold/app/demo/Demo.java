@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class Demo {
   private static final int PARTITIONS = 3;
   private static final long TICK_MILLIS = 100;
+  private static final Duration LONGEST_BURST = Duration.ofMillis(300);
   private static final Duration CATCH_UP_LIMIT = Duration.ofMinutes(5);
   private static final String CONFIG =
       """
@@ -132,13 +133,10 @@ public final class Demo {
       Thread.sleep(TICK_MILLIS);
       Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
       if (open) {
-        // At most half a second's worth, so that a slow machine lowers the rate and still ends on
-        // time.
-        long due =
-            Math.min(
-                Math.min(elapsed.toMillis(), length.toMillis()) * rate / 1000,
-                changes + rate / 2 + 1);
-        for (; changes < due; changes++) {
+        long due = Math.min(elapsed.toMillis(), length.toMillis()) * rate / 1000;
+        // A slow machine gets a lower rate, and still redraws and ends on time.
+        long until = System.nanoTime() + LONGEST_BURST.toNanos();
+        for (; changes < due && System.nanoTime() - until < 0; changes++) {
           shop.trade();
         }
       }
