@@ -149,8 +149,12 @@ final class TableDefinition {
     dropSortOrderOnReplacedColumns(draft.table(), change);
     for (Consumer<UpdateSchema> step : change.steps()) {
       UpdateSchema update = draft.table().updateSchema();
-      step.accept(update);
-      update.commit();
+      try {
+        step.accept(update);
+        update.commit();
+      } catch (org.apache.iceberg.exceptions.ValidationException | IllegalArgumentException e) {
+        throw new IcefoldException("Iceberg refuses the change (" + change.description() + "), as it does for a column that the table is partitioned by: " + e.getMessage() + ". Route the topic to a new table.", e);
+      }
     }
     draft.table().updateProperties().set(TableSchema.HISTORY_PROPERTY, change.history()).commit();
     if (change.backfills().isEmpty()) {
