@@ -75,18 +75,13 @@ record RecordedTable(Path folder, JsonNode description, int firstSchemaId) {
       event
           .get("headers")
           .forEachEntry((name, value) -> headers.add(new RecordHeader(name, utf8(value))));
-      int partition = Math.floorMod(spread(event, records.size()), partitions);
+      // Kafka's own partitioner places a keyed record, as it would for a connector.
+      Integer partition = bytes(event, "key") == null ? records.size() % partitions : null;
       records.add(
           new ProducerRecord<>(
               topic, partition, bytes(event, "key"), bytes(event, "value"), headers));
     }
     return records;
-  }
-
-  /** By the key's value, since its embedded schema changes when it is widened. */
-  private static int spread(JsonNode event, int index) {
-    String key = event.path("key").asText(event.path("key_base64").asText(""));
-    return key.isEmpty() ? index : key.substring(key.lastIndexOf("\"payload\"") + 1).hashCode();
   }
 
   private byte[] bytes(JsonNode event, String part) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.app.config.Config;
 import io.icefold.e2e.Kafka;
+import io.icefold.e2e.Running;
 import io.icefold.ingest.TopicPeek;
 import io.icefold.writer.LogRecord;
 import io.icefold.writer.TableStatus;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.IcefoldProcess;
 import io.icefold.e2e.Kafka;
+import io.icefold.e2e.Running;
 import io.icefold.writer.TableStatus;
 import java.io.IOException;
 import java.nio.file.Files;

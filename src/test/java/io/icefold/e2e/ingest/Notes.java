@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.Kafka;
+import io.icefold.e2e.Running;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

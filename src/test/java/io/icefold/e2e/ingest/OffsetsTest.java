@@ -3,6 +3,7 @@ package io.icefold.e2e.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Kafka;
+import io.icefold.e2e.Running;
 import io.icefold.ingest.KafkaSettings;
 import java.time.Instant;
 import java.util.List;

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefold.e2e.IcefoldProcess;
 import io.icefold.e2e.Kafka;
 import io.icefold.e2e.Result;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import io.icefold.e2e.services.Database;
 import io.icefold.e2e.services.Services;
 import java.math.BigDecimal;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.IcefoldProcess;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import io.icefold.e2e.services.Programs;
 import java.io.IOException;
 import java.nio.file.Path;

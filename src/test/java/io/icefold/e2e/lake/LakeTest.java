@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefold.columns.LocalFileIO;
 import io.icefold.e2e.Icefold;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;

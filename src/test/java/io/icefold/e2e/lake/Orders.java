@@ -3,7 +3,7 @@ package io.icefold.e2e.lake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.Kafka;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;

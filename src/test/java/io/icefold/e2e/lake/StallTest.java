@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefold.e2e.Kafka;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import io.icefold.e2e.services.FaultProxy;
 import io.icefold.e2e.services.FaultProxy.Reply;
 import io.icefold.e2e.services.FaultProxy.Request;

@@ -8,7 +8,7 @@ import io.icefold.commit.BackgroundUploads;
 import io.icefold.commit.FileName;
 import io.icefold.commit.FileRemoval;
 import io.icefold.e2e.Result;
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import io.icefold.e2e.services.Database;
 import io.icefold.e2e.services.FaultProxy;
 import io.icefold.e2e.services.FaultProxy.Reply;

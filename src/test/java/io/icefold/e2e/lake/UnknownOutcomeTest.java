@@ -2,7 +2,7 @@ package io.icefold.e2e.lake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icefold.e2e.ingest.Running;
+import io.icefold.e2e.Running;
 import io.icefold.e2e.services.FaultProxy;
 import io.icefold.e2e.services.FaultProxy.Reply;
 import java.util.List;

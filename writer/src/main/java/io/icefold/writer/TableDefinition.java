@@ -153,7 +153,13 @@ final class TableDefinition {
         step.accept(update);
         update.commit();
       } catch (org.apache.iceberg.exceptions.ValidationException | IllegalArgumentException e) {
-        throw new IcefoldException("Iceberg refuses the change (" + change.description() + "), as it does for a column that the table is partitioned by: " + e.getMessage() + ". Route the topic to a new table.", e);
+        throw new IcefoldException(
+            "Iceberg refuses the change ("
+                + change.description()
+                + "), as it does for a column that the table is partitioned by: "
+                + e.getMessage()
+                + ". Route the topic to a new table.",
+            e);
       }
     }
     draft.table().updateProperties().set(TableSchema.HISTORY_PROPERTY, change.history()).commit();

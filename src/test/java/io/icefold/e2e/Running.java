@@ -1,9 +1,8 @@
-package io.icefold.e2e.ingest;
+package io.icefold.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.app.config.Config;
-import io.icefold.e2e.Icefold;
 import io.icefold.ingest.Ingest;
 import io.icefold.writer.TableStatus;
 import java.time.Duration;
@@ -40,15 +39,15 @@ public final class Running implements AutoCloseable {
   }
 
   /** Keeps the instance from opening any table that it does not have open. */
-  void holdBack() {
+  public void holdBack() {
     gate = new CompletableFuture<>();
   }
 
-  void release() {
+  public void release() {
     gate.complete(null);
   }
 
-  List<TableStatus> tables() {
+  public List<TableStatus> tables() {
     return ingest.tables();
   }
 
@@ -56,7 +55,7 @@ public final class Running implements AutoCloseable {
     return ingest.health();
   }
 
-  void awaitTable(String name, Consumer<TableStatus> assertion) {
+  public void awaitTable(String name, Consumer<TableStatus> assertion) {
     await(
         () ->
             assertThat(tables())
