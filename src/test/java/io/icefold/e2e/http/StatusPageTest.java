@@ -9,6 +9,7 @@ import io.icefold.ingest.Ingest;
 import io.icefold.writer.TableStatus;
 import java.awt.Color;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -87,7 +88,7 @@ class StatusPageTest {
                 "--disable-background-networking",
                 "--disable-component-update",
                 "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
                 "--user-data-dir=" + folder.resolve("profile"),
                 "--blink-settings=preferredColorScheme=" + (dark ? 0 : 1),
                 "--window-size=1360,900",
@@ -99,7 +100,7 @@ class StatusPageTest {
     }
     try (StatusServer server =
         StatusServer.start(
-            new InetSocketAddress("127.0.0.1", 0),
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             () -> tables,
             () -> new Ingest.Health(true, true, null))) {
       command.add(server.url() + link);

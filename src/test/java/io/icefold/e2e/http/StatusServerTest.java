@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.icefold.app.http.StatusServer;
 import io.icefold.common.IcefoldException;
 import io.icefold.ingest.Ingest;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -100,7 +101,7 @@ class StatusServerTest {
 
   private StatusServer start(int port) {
     return StatusServer.start(
-        new InetSocketAddress("127.0.0.1", port),
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), port),
         () -> List.of(SampleTables.running("shop.orders"), SampleTables.stopped()),
         () -> health);
   }

@@ -27,7 +27,7 @@ final class LocalServer {
 
   LocalServer(String name) throws IOException {
     folder = Files.createTempDirectory("icefold-" + name);
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop));

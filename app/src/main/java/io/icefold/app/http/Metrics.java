@@ -134,14 +134,11 @@ final class Metrics {
   }
 
   private void registerCounters() {
-    count("icefold_records_total", "Kafka records read.", Counters::records);
+    count("icefold_records_total", "Kafka records committed.", Counters::records);
     count("icefold_commits_total", "Commits by the writer.", Counters::commits);
     time("icefold_commit_seconds_total", "Time spent in those commits.", Counters::commitTime);
     count("icefold_rows_written_total", "Rows written by the writer.", Counters::rowsWritten);
-    count(
-        "icefold_keys_deleted_total",
-        "Keys whose earlier row the writer deleted.",
-        Counters::keysDeleted);
+    count("icefold_keys_deleted_total", "Keys deleted by the writer.", Counters::keysDeleted);
     count("icefold_written_bytes_total", "Bytes written by the writer.", Counters::bytesWritten);
     count(
         "icefold_folded_files_total",

@@ -28,13 +28,20 @@ final class PageData {
             .sorted(Comparator.comparingInt(PageData::calm).thenComparing(TableStatus::table))
             .toList();
     ArrayNode lines = page.putArray("tables");
-    worstFirst.forEach(table -> summarize(table, history.of(table.table()), lines.addObject()));
+    worstFirst.forEach(table -> summarize(table, upToNow(history, table), lines.addObject()));
     worstFirst.stream()
         .filter(table -> table.table().equals(chosen))
         .findFirst()
         .or(() -> worstFirst.stream().findFirst())
-        .ifPresent(table -> detail(table, history.of(table.table()), page.putObject("chosen")));
+        .ifPresent(table -> detail(table, upToNow(history, table), page.putObject("chosen")));
     return page.toString();
+  }
+
+  /** The newest sample may be a step old, so the present is added. */
+  private static List<History.Sample> upToNow(History history, TableStatus table) {
+    List<History.Sample> samples = new ArrayList<>(history.of(table.table()));
+    samples.add(History.Sample.of(Instant.now(), table));
+    return samples;
   }
 
   private static int calm(TableStatus table) {
@@ -73,16 +80,13 @@ final class PageData {
         .put("equalityCommits", ReadBound.MAX_EQUALITY_COMMITS * table.writers())
         .put("smallFiles", ReadBound.MAX_SMALL_FILES);
 
-    // The newest sample may be a step old, so the charts end on the present.
-    List<History.Sample> samples = new ArrayList<>(past);
-    samples.add(History.Sample.of(Instant.now(), table));
     ArrayNode points = json.putArray("history");
-    for (int i = 0; i < samples.size(); i++) {
-      History.Sample sample = samples.get(i);
+    for (int i = 0; i < past.size(); i++) {
+      History.Sample sample = past.get(i);
       points
           .addObject()
           .put("at", sample.at())
-          .put("rate", History.rate(samples, i))
+          .put("rate", History.rate(past, i))
           .put("lag", sample.lag())
           .put("dataFiles", sample.dataFiles())
           .put("deleteFiles", sample.deleteFiles())

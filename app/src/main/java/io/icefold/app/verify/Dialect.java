@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Properties;
 
 /** What differs between the databases that can be a source. */
+@SuppressWarnings("ImmutableEnumChecker") // Its collections are unmodifiable.
 enum Dialect {
   POSTGRESQL(
       "\"",

@@ -37,7 +37,7 @@ public final class SourceUrl {
     boolean plain = !this.url.split("\\?", 2)[0].contains("@");
     if (plain && this.url.startsWith("jdbc:mysql:")) {
       dialect = Dialect.MYSQL;
-    } else if (plain && org.postgresql.Driver.parseURL(this.url, null) != null) {
+    } else if (plain && this.url.startsWith("jdbc:postgresql:") && hasDriver(this.url)) {
       dialect = Dialect.POSTGRESQL;
     } else {
       throw new ConfigException(
@@ -45,6 +45,15 @@ public final class SourceUrl {
               + " jdbc:mysql://HOST:PORT/DATABASE?user=NAME. Put the password in "
               + PASSWORD_VARIABLE
               + ", or URL-encoded after &password=.");
+    }
+  }
+
+  /** A driver declines a URL that it cannot parse. */
+  private static boolean hasDriver(String url) {
+    try {
+      return DriverManager.getDriver(url) != null;
+    } catch (SQLException e) {
+      return false;
     }
   }
 
