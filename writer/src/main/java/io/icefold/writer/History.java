@@ -16,6 +16,12 @@ final class History {
   /** A snapshot and the progress that it records. */
   record Point(Snapshot snapshot, Progress progress) {}
 
+  /** Time comes first, since it survives a failover, but many changes can share one. */
+  private static final Comparator<SourcePosition> SOURCE_ORDER =
+      Comparator.comparingLong(SourcePosition::micros)
+          .thenComparingLong(SourcePosition::major)
+          .thenComparingLong(SourcePosition::minor);
+
   private History() {}
 
   /** The newest snapshot of this topic whose progress passes the test. */
@@ -50,7 +56,8 @@ final class History {
             partition -> current.partitions().get(partition).offset() < ranges.get(partition).end())
         .mapToObj(partition -> current.partitions().get(partition).mark())
         .filter(SourcePosition::isKnown)
-        .min(Comparator.comparingLong(SourcePosition::micros))
+        .sorted(SOURCE_ORDER)
+        // A partition that was long idle has an old mark, whose snapshot is gone and not needed.
         .flatMap(
             slowest ->
                 newest(
@@ -58,7 +65,10 @@ final class History {
                     current,
                     earlier ->
                         earlier.partitions().stream()
-                            .allMatch(partition -> partition.mark().micros() <= slowest.micros())))
+                            .allMatch(
+                                partition -> SOURCE_ORDER.compare(partition.mark(), slowest) <= 0))
+                    .stream())
+        .findFirst()
         .map(point -> Instant.ofEpochMilli(point.snapshot().timestampMillis()));
   }
 }
