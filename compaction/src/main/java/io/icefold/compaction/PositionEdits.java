@@ -6,6 +6,7 @@ import io.icefold.commit.FileChanges;
 import io.icefold.commit.Job;
 import io.icefold.deletes.DeleteCaches;
 import io.icefold.deletes.PositionDeleteWriter;
+import io.icefold.deletes.Positions;
 import io.icefold.deletes.SnapshotFiles;
 import io.icefold.deletes.StoredFile;
 import java.util.ArrayList;
@@ -25,11 +26,13 @@ import org.roaringbitmap.RoaringBitmap;
 public final class PositionEdits {
   private record Written(RoaringBitmap positions, DeleteFile file) {}
 
+  private final Positions stored;
   private final PositionDeleteWriter writer;
   private final Map<String, Written> written = new HashMap<>();
 
   public PositionEdits(DeleteCaches caches, Job job) {
-    this.writer = new PositionDeleteWriter(caches.positions(), job::newFile);
+    this.stored = caches.positions();
+    this.writer = new PositionDeleteWriter(stored, job::newFile);
   }
 
   /**
@@ -45,7 +48,8 @@ public final class PositionEdits {
           StoredFile file = requireNonNull(snapshot.data().get(location));
           boolean current =
               file.positionDeletes().size() == 1
-                  && file.deadRows() == positions.getLongCardinality();
+                  && positions.equals(
+                      stored.read(snapshot.table(), file.positionDeletes().get(0)).get(location));
           if (!current && !positions.isEmpty()) {
             targets.add(new PositionDeleteWriter.Target(file.data(), positions));
             changes.removedDeletes().addAll(file.positionDeletes());

@@ -56,7 +56,7 @@ public final class Positions {
   }
 
   /** The deleted positions, by the location of their data file. */
-  Map<String, RoaringBitmap> read(Table table, DeleteFile file) {
+  public Map<String, RoaringBitmap> read(Table table, DeleteFile file) {
     Map<String, RoaringBitmap> bitmaps = cache.getIfPresent(new Id(file));
     if (bitmaps == null) {
       bitmaps =
