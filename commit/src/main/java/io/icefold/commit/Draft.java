@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
@@ -136,6 +137,16 @@ public final class Draft {
     add(table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()));
   }
 
+  /** Adds a snapshot whose data manifests no longer list removed files. Main branch only. */
+  public void dropRemovedDataEntries() {
+    add(table.rewriteManifests().rewriteIf(ManifestFile::hasDeletedFiles).clusterBy(file -> 0));
+  }
+
+  /** Adds a snapshot without the manifests that list only removed files. */
+  public void dropEmptyManifests() {
+    add(table.newRowDelta());
+  }
+
   /** Fences out every job that began before this time. */
   public void sweepBefore(long millis) {
     table.updateProperties().set(SWEPT_BEFORE, Long.toString(millis)).commit();
@@ -160,7 +171,9 @@ public final class Draft {
     // Iceberg polls its own pool with sleeps that cost more than the work.
     update.scanManifestsWith(SameThreadExecutor.INSTANCE);
     update.writeManifestsWith(SameThreadExecutor.INSTANCE, 1);
-    update.toBranch(base.branch());
+    if (!base.branch().equals(SnapshotRef.MAIN_BRANCH)) {
+      update.toBranch(base.branch());
+    }
     update.commit();
     Snapshot added = table.snapshot(base.branch());
     snapshot = added;

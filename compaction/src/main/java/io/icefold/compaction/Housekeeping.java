@@ -55,6 +55,9 @@ public final class Housekeeping {
     // Expiring in batches costs a tenth more history, and saves a commit for each snapshot.
     if (!now.isBefore(lastExpiry.plus(retention().dividedBy(10)))) {
       lastExpiry = now;
+      if (settings.purgeDeletedWithin() != null) {
+        RemovedEntries.drop(store);
+      }
       expire(needed);
     }
     if (!now.isBefore(nextSweep)) {
