@@ -8,6 +8,7 @@ import java.util.function.BooleanSupplier;
 import org.apache.iceberg.BaseMetastoreCatalog;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -61,9 +62,7 @@ final class CatalogServer {
   /** The table as it is now, for reading. */
   Table table() {
     return new BaseTable(
-        new org.apache.iceberg.StaticTableOperations(current, io, null),
-        NAME.toString(),
-        report -> {});
+        new StaticTableOperations(current, io, null), NAME.toString(), report -> {});
   }
 
   int commits() {

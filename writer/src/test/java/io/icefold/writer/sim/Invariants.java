@@ -35,15 +35,13 @@ final class Invariants {
   private final Storage storage;
   private final MemoryLog log;
   private final Shape shape;
+  private final DeleteMode mode;
   private final GenericScan scan = new GenericScan();
   private final Map<String, Set<String>> filesUnder = new HashMap<>();
   private final Map<Long, Double> deadShares = new HashMap<>();
   private Set<String> named = Set.of();
   private String lastChecked = "";
   private @Nullable AssertionError broken;
-
-  /** Which kinds of delete file a snapshot may show. */
-  DeleteMode mode;
 
   /** How many writers may each have left equality deletes. */
   int writers = 1;

@@ -37,6 +37,11 @@ final class MemoryLog implements ChangeLog {
     firstOffsets.put(partition, offset);
   }
 
+  void removeAll() {
+    IntStream.range(0, partitions.size())
+        .forEach(partition -> removeBefore(partition, all(partition).size()));
+  }
+
   int partitionCount() {
     return partitions.size();
   }

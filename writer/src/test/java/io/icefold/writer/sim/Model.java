@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.iceberg.util.DateTimeUtil;
 
 /** What a table must hold at given offsets. It knows each event's true order and whole row. */
 final class Model {
@@ -56,9 +57,7 @@ final class Model {
             event.removes() ? shape.keyValues(event.row().key()) : shape.values(event.row()));
       }
       row.put(TableSchema.OP, String.valueOf(event.op().letter));
-      row.put(
-          TableSchema.SOURCE_TS,
-          org.apache.iceberg.util.DateTimeUtil.timestamptzFromMicros(event.position().micros()));
+      row.put(TableSchema.SOURCE_TS, DateTimeUtil.timestamptzFromMicros(event.position().micros()));
       row.put(TableSchema.KAFKA_PARTITION, delivery.partition());
       row.put(TableSchema.KAFKA_OFFSET, delivery.offset());
       if (event.op() != Change.Op.TOMBSTONE) {

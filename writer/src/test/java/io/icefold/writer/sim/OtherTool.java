@@ -1,5 +1,7 @@
 package io.icefold.writer.sim;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.icefold.commit.SameThreadExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -82,6 +84,11 @@ final class OtherTool {
       throw new UncheckedIOException(e);
     }
     return writer.toDataFile();
+  }
+
+  void rewriteAll() {
+    startRewrite(file -> true);
+    assertThat(finishRewrite()).isTrue();
   }
 
   /** Returns false when Iceberg refuses the rewrite. */

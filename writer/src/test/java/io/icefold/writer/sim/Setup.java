@@ -24,6 +24,9 @@ final class Setup {
   long heapBytes = 256 << 20;
   long seed;
 
+  /** For runs too long to read back after every commit. */
+  boolean uncheckedCommits;
+
   /** Iceberg dates snapshots by the wall clock, so from here they are all past their retention. */
   Instant start = Instant.parse("2200-01-01T00:00:00Z");
 

@@ -105,14 +105,16 @@ final class Simulation implements AutoCloseable {
     setup.sortBy =
         oneOf(random, List.of(), List.of(), List.of("amount desc"), List.of("status", "id"));
     setup.heapBytes = oneOf(random, 4_000, 100_000, 256 << 20);
-    if (random.nextInt(3) == 0) {
-      setup.compaction =
-          new CompactionSettings(
-              null,
-              new CompactionSettings.RestorePoints(Duration.ofHours(1), Duration.ofHours(5)),
-              null,
-              null);
-    }
+    setup.compaction =
+        new CompactionSettings(
+            null,
+            oneOf(
+                random,
+                null,
+                null,
+                new CompactionSettings.RestorePoints(Duration.ofHours(1), Duration.ofHours(5))),
+            oneOf(random, null, null, null, Duration.ofHours(12)),
+            null);
     setup.properties.put(TableProperties.MANIFEST_MIN_MERGE_COUNT, oneOf(random, "2", "4"));
     setup.properties.put(TableProperties.MIN_SNAPSHOTS_TO_KEEP, oneOf(random, "1", "1", "6"));
     setup.properties.put(

@@ -3,6 +3,7 @@ package io.icefold.writer.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,9 @@ final class Storage {
   private final Map<String, byte[]> contents = new ConcurrentSkipListMap<>();
   private final Map<String, Long> modified = new ConcurrentHashMap<>();
 
+  private int open;
+  private int mostOpen;
+
   /** Is told before a file goes. */
   Consumer<String> onDelete = location -> {};
 
@@ -39,6 +43,17 @@ final class Storage {
 
   long bytes(String location) {
     return read(location).length;
+  }
+
+  /** The files that have this text among their bytes. */
+  List<String> holding(String text) {
+    return locations().stream()
+        .filter(location -> new String(read(location), StandardCharsets.ISO_8859_1).contains(text))
+        .toList();
+  }
+
+  int mostOpenForWriting() {
+    return mostOpen;
   }
 
   void put(String location, byte[] bytes, long modifiedMillis) {
@@ -154,6 +169,7 @@ final class Storage {
     @Override
     public PositionOutputStream createOrOverwrite() {
       assertThat(exists()).as("%s is written twice", location).isFalse();
+      mostOpen = Math.max(mostOpen, ++open);
       return new PositionOutputStream() {
         private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         private boolean closed;
@@ -177,6 +193,7 @@ final class Storage {
         public void close() {
           if (!closed) {
             closed = true;
+            open--;
             link.call(Link.Call.WRITE, location);
             put(location, bytes.toByteArray(), clock.millis());
           }

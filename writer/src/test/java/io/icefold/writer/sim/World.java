@@ -41,6 +41,7 @@ final class World implements AutoCloseable {
   private final Random random;
   private final List<Workspace> workspaces = new ArrayList<>();
   private Instant now;
+  private int changes;
 
   World(Setup setup) {
     this.setup = setup;
@@ -52,6 +53,9 @@ final class World implements AutoCloseable {
     this.catalog = new CatalogServer(storage, setup.protocol);
     this.otherTool = new OtherTool(catalog);
     this.invariants = new Invariants(catalog, storage, log, setup.shape, setup.mode);
+    if (setup.uncheckedCommits) {
+      catalog.onCommit = () -> {};
+    }
   }
 
   static World where(Consumer<Setup> changes) {
@@ -81,6 +85,18 @@ final class World implements AutoCloseable {
     Workspace workspace = new Workspace(new MemoryBudget(setup.heapBytes), this::now, random);
     workspaces.add(workspace);
     return new Instance(this, setup.settings(), workspace, partitions);
+  }
+
+  /** Inserts or updates the rows of these keys, and leaves their bodies alone. */
+  void change(int from, int to) {
+    for (int key = from; key < to; key++) {
+      database.put(key, "open", ++changes);
+    }
+  }
+
+  void commit(Instance instance, int from, int to) {
+    change(from, to);
+    instance.catchUp();
   }
 
   Table table() {
