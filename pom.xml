@@ -24,9 +24,9 @@
     <module>writer</module>
     <module>ingest</module>
     <module>app</module>
+    <module>bench</module>
     <module>src/spark</module>
     <module>src/test</module>
-    <module>bench</module>
   </modules>
 
   <properties>
@@ -259,6 +259,7 @@
       <id>peers</id>
       <modules>
         <module>bench/flink</module>
+        <module>bench/spark</module>
       </modules>
     </profile>
     <profile>

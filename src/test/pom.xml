@@ -21,6 +21,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.icefold</groupId>
+      <artifactId>icefold-bench</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that it is built first: Spark runs in a JVM of its own. -->
     <dependency>
       <groupId>io.icefold</groupId>
@@ -83,6 +89,9 @@
       </testResource>
     </testResources>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

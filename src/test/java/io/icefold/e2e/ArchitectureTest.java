@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,10 +29,13 @@ class ArchitectureTest {
           "ingest", List.of("writer"),
           "app", List.of("ingest"));
 
+  private static final Pattern BENCH = Pattern.compile(".*/io/icefold/bench/.*");
+
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .withImportOption(location -> !location.contains("-tests.jar"))
+          .withImportOption(location -> !location.matches(BENCH))
           .importPackages("io.icefold");
 
   static Set<String> modules() {

@@ -1,8 +1,13 @@
 package io.icefold.bench;
 
 import io.icefold.app.console.Logging;
+import io.icefold.bench.chaos.Chaos;
+import io.icefold.bench.experiments.ActivePartition;
+import io.icefold.bench.experiments.SmallCommits;
+import io.icefold.bench.experiments.Sorting;
+import io.icefold.bench.experiments.Statements;
+import io.icefold.bench.experiments.Updates;
 import io.icefold.common.IcefoldException;
-import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -12,7 +17,22 @@ import picocli.CommandLine.Command;
     description = "Measures icefold; bench/README.md describes each command.",
     scope = CommandLine.ScopeType.INHERIT,
     showDefaultValues = true,
-    subcommands = {Matrix.class, Produce.class, Check.class, Broker.class})
+    subcommands = {
+      Matrix.class,
+      Latency.class,
+      Bound.class,
+      Scan.class,
+      Commands.class,
+      ActivePartition.class,
+      SmallCommits.class,
+      Sorting.class,
+      Statements.class,
+      Updates.class,
+      Chaos.class,
+      Produce.class,
+      Check.class,
+      Broker.class
+    })
 public final class Bench {
   @CommandLine.Option(
       names = "--help",
@@ -23,12 +43,9 @@ public final class Bench {
 
   private Bench() {}
 
-  /** {@code more} are commands from outside this source tree. */
-  public static int run(String[] args, Object... more) {
+  static int run(String... args) {
     Logging.configure(Logging.Format.TEXT, Logging.Verbosity.ERROR);
-    CommandLine commands = new CommandLine(new Bench());
-    Stream.of(more).forEach(commands::addSubcommand);
-    return commands
+    return new CommandLine(new Bench())
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setAllowOptionsAsOptionParameters(true)
         .setExecutionExceptionHandler(

@@ -21,16 +21,14 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "matrix", description = "Runs icefold and a tuned Flink job on the same topics.")
-final class Matrix implements Callable<Integer> {
+final class Matrix extends RigCommand {
   private enum Writer {
     ICEFOLD,
     FLINK
@@ -60,8 +58,6 @@ final class Matrix implements Callable<Integer> {
   @Option(names = "--out", description = "The folder for matrix.md and matrix.svg.")
   Path out = Rig.ROOT.resolve("bench/target/results");
 
-  @Mixin Rig.Options options = new Rig.Options();
-
   private final Markdown table =
       new Markdown(
           "Workload",
@@ -79,20 +75,15 @@ final class Matrix implements Callable<Integer> {
   private final List<String> failures = new ArrayList<>();
 
   @Override
-  public Integer call() throws IOException {
-    List<Cell> chosen = Cell.named(cells);
-    return Rig.run(
-        options,
-        rig -> {
-          for (Cell cell : chosen) {
-            for (double scale : scales) {
-              compare(rig, cell, scale);
-              save();
-            }
-          }
-          System.out.print(Files.readString(out.resolve("matrix.md")));
-          return failures.isEmpty() ? 0 : 1;
-        });
+  protected boolean run(Rig rig) throws IOException {
+    for (Cell cell : Cell.named(cells)) {
+      for (double scale : scales) {
+        compare(rig, cell, scale);
+        save();
+      }
+    }
+    System.out.println(table);
+    return verdict(failures.isEmpty(), "every run left the right rows");
   }
 
   private void compare(Rig rig, Cell cell, double scale) throws IOException {
@@ -110,7 +101,9 @@ final class Matrix implements Callable<Integer> {
               workload.rate == 0
                   ? drain(rig, writer, backlog, digests)
                   : follow(rig, writer, workload);
-          System.err.printf("%s, %d events, %s: %s%n", cell.name(), workload.events, writer, run);
+          System.err.printf(
+              "%s, %,d events, %s: %.1f CPU s, %.1f s%n",
+              cell.name(), workload.events, writer, run.cost.cpu(), run.cost.wall());
           (writer == Writer.ICEFOLD ? ours : theirs).add(run);
         } catch (IcefoldException e) {
           failures.add("%s failed on %s: %s".formatted(writer, cell.name(), e.getMessage()));

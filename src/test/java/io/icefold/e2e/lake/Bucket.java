@@ -1,12 +1,12 @@
 package io.icefold.e2e.lake;
 
-import io.icefold.e2e.Kafka;
 import io.icefold.e2e.services.FaultProxy;
 import io.icefold.e2e.services.Services;
 import java.io.IOException;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -17,7 +17,7 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 /** A new bucket on MinIO, and a proxy in front of it for icefold. */
 final class Bucket implements AutoCloseable {
   final Services.S3 service = Services.minio();
-  final String name = Kafka.unique("bucket");
+  final String name = "bucket-" + UUID.randomUUID();
   final FaultProxy proxy = new FaultProxy(service.endpoint());
   private final StsClient sts =
       StsClient.builder()

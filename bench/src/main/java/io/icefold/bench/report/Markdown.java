@@ -30,8 +30,8 @@ public final class Markdown {
           "%,." + (number >= 100 ? 0 : number >= 10 ? 1 : number >= 1 ? 2 : 3) + "f",
           number);
     }
-    return value instanceof Number
-        ? String.format(Locale.ROOT, "%,d", value)
+    return value instanceof Number whole
+        ? String.format(Locale.ROOT, "%,d", whole.longValue())
         : Objects.toString(value, "–");
   }
 

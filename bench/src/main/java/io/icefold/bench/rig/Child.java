@@ -12,6 +12,8 @@ public final class Child implements AutoCloseable {
   private static final double TICKS_PER_SECOND = 100;
 
   /**
+   * What a process took.
+   *
    * @param cpu user and system seconds of all its threads
    * @param foreignCpu seconds that the machine spent meanwhile on neither it nor this process
    */

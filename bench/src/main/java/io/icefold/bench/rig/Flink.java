@@ -46,7 +46,7 @@ public final class Flink {
             .filter(NestedField::isRequired)
             .map(NestedField::fieldId)
             .collect(Collectors.toSet());
-    Schema schema = new Schema(columns, key);
+    Schema schema = new Schema(columns, workload.appends() ? Set.of() : key);
     ((SupportsNamespaces) lake.catalog()).createNamespace(Namespace.of(ConfigText.NAMESPACE));
     for (String name : feed.names()) {
       lake.catalog()

@@ -8,11 +8,18 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PropertyUtil;
 
 /** A folder with an icefold configuration and its logs, and the catalog that it names. */
 public final class Lake implements AutoCloseable {
@@ -20,8 +27,12 @@ public final class Lake implements AutoCloseable {
   private final Catalog catalog;
 
   public Lake(Path config) {
+    this(config, Catalogs.open(Config.load(config).catalog()));
+  }
+
+  public Lake(Path config, Catalog catalog) {
     this.config = config.toAbsolutePath();
-    catalog = Catalogs.open(Config.load(config).catalog());
+    this.catalog = catalog;
   }
 
   public static TableIdentifier id(String table) {
@@ -59,11 +70,19 @@ public final class Lake implements AutoCloseable {
 
   /** Data and delete files of the current snapshot. */
   public long bytes(String name) {
-    return Long.parseLong(
-        table(name)
-            .currentSnapshot()
-            .summary()
-            .getOrDefault(SnapshotSummary.TOTAL_FILE_SIZE_PROP, "0"));
+    return count(table(name).currentSnapshot(), SnapshotSummary.TOTAL_FILE_SIZE_PROP);
+  }
+
+  /** A figure of a snapshot's summary. */
+  public static long count(Snapshot snapshot, String property) {
+    return PropertyUtil.propertyAsLong(snapshot.summary(), property, 0);
+  }
+
+  public static List<DataFile> dataFiles(Table table, Snapshot snapshot) throws IOException {
+    try (CloseableIterable<FileScanTask> tasks =
+        table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+      return StreamSupport.stream(tasks.spliterator(), false).map(FileScanTask::file).toList();
+    }
   }
 
   @Override

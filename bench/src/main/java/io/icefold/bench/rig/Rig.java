@@ -32,9 +32,9 @@ public final class Rig implements AutoCloseable {
     boolean keep;
   }
 
-  /** The work of a command; returns its exit status. */
-  public interface Experiment {
-    int run(Rig rig) throws IOException;
+  /** The work of a command; returns whether it succeeded. */
+  public interface Work {
+    boolean run(Rig rig) throws IOException;
   }
 
   public static final Path ROOT = Path.of(System.getProperty("icefold.root", "."));
@@ -59,7 +59,7 @@ public final class Rig implements AutoCloseable {
     }
   }
 
-  public static int run(Options options, Experiment experiment) throws IOException {
+  public static boolean run(Options options, Work work) throws IOException {
     Path folder = Files.createTempDirectory("icefold-bench");
     System.err.println("Working in " + folder);
     // The launcher builds icefold if it must, which no measurement should include.
@@ -67,14 +67,18 @@ public final class Rig implements AutoCloseable {
             new ProcessBuilder(options.launcher.toString(), "--version"),
             folder.resolve("build.log"))
         .finish();
-    int status;
+    boolean succeeded;
     try (Rig rig = new Rig(options, folder)) {
-      status = experiment.run(rig);
+      succeeded = work.run(rig);
     }
-    if (status == 0 && !options.keep) {
+    if (succeeded && !options.keep) {
       FileUtils.deleteDirectory(folder.toFile());
     }
-    return status;
+    return succeeded;
+  }
+
+  public Path folder() {
+    return folder;
   }
 
   public String bootstrap() {
@@ -154,7 +158,7 @@ public final class Rig implements AutoCloseable {
         new ProcessBuilder(Stream.concat(program.stream(), arguments.stream()).toList());
     String flags = "-Xmx" + options.heap + " -Djava.io.tmpdir=" + config.getParent();
     builder.environment().merge("JAVA_OPTS", flags, (given, ours) -> ours + " " + given);
-    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+
     return builder;
   }
 

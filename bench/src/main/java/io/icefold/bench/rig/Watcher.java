@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows a table as a reader would, by asking the catalog. */
 public final class Watcher {
   private static final Duration POLL = Duration.ofMillis(20);
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  private static final Duration PATIENCE = Duration.ofHours(3);
 
   private final Lake lake;
   private final String name;
@@ -41,17 +41,18 @@ public final class Watcher {
 
   /** Returns once the offsets pass the test. */
   public void await(Predicate<Map<Integer, Long>> test) {
-    long progressed = System.nanoTime();
-    Map<Integer, Long> last = Map.of();
-    for (Map<Integer, Long> now = offsets(); !test.test(now); now = offsets()) {
+    await(PATIENCE, test);
+  }
+
+  public void await(Duration patience, Predicate<Map<Integer, Long>> test) {
+    Map<Integer, Long> last = offsets();
+    long start = System.nanoTime();
+    for (; !test.test(last); last = offsets()) {
       checkWriters.run();
-      if (!now.equals(last)) {
-        last = now;
-        progressed = System.nanoTime();
-      } else if (System.nanoTime() - progressed > PATIENCE.toNanos()) {
+      if (System.nanoTime() - start > patience.toNanos()) {
         throw new IcefoldException(
-            "Table %s has stalled at offsets %s; see the logs beside %s."
-                .formatted(name, now, lake.config()));
+            "Table %s is still at offsets %s; see the logs beside %s."
+                .formatted(name, last, lake.config()));
       }
       LockSupport.parkNanos(POLL.toNanos());
     }

@@ -29,7 +29,11 @@ record Column(String name, Type type, boolean changes, LongFunction<@Nullable Ob
         name,
         struct(columns, 0),
         true,
-        bits -> values(columns, bits, bits, new Object[members.length], 0));
+        bits -> {
+          @Nullable Object[] struct = new Object[members.length];
+          fill(columns, bits, bits, struct, 0);
+          return struct;
+        });
   }
 
   /** The first {@code required} columns cannot be null. Field ids are unique on one level only. */
@@ -43,13 +47,12 @@ record Column(String name, Type type, boolean changes, LongFunction<@Nullable Ob
   }
 
   /** Fills the row from column {@code from} on. */
-  static @Nullable Object[] values(
+  static void fill(
       List<Column> columns, long fixedBits, long changingBits, @Nullable Object[] row, int from) {
     for (int i = from; i < row.length; i++) {
       Column column = columns.get(i);
       row[i] = column.value.apply(Bits.mix((column.changes ? changingBits : fixedBits) + i) >>> 1);
     }
-    return row;
   }
 
   Column nullIn(int percent) {

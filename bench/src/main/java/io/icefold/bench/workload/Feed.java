@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -80,8 +81,15 @@ public final class Feed implements AutoCloseable {
     send(workload.rate, () -> events() < workload.events);
   }
 
+  /** At the workload's rate, for as long as {@code goOn} says. */
+  public CompletableFuture<Void> sendInBackground(BooleanSupplier goOn) {
+    return CompletableFuture.runAsync(
+        () -> send(workload.rate, goOn), work -> new Thread(work, "feed").start());
+  }
+
   /** Returns once the broker has every event. A rate of 0 is unpaced. */
-  public void send(int rate, BooleanSupplier goOn) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of failures.
+  private void send(int rate, BooleanSupplier goOn) {
     long start = System.nanoTime();
     for (long sent = 0; failure == null && goOn.getAsBoolean(); sent++) {
       long early = rate == 0 ? 0 : start + sent * 1_000_000_000 / rate - System.nanoTime();

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -17,7 +18,7 @@ final class Records {
 
   private final Workload workload;
   private final List<Topic> topics = new ArrayList<>();
-  private int events;
+  private final AtomicInteger events = new AtomicInteger();
 
   Records(Workload workload, String prefix, Registry registry) {
     this.workload = workload;
@@ -38,12 +39,12 @@ final class Records {
   }
 
   int events() {
-    return events;
+    return events.get();
   }
 
   /** One event, and the tombstone that follows a delete. */
   void next(Consumer<ProducerRecord<byte[], byte[]>> out) {
-    Topic topic = topics.get(events++ % topics.size());
+    Topic topic = topics.get(events.getAndIncrement() % topics.size());
     Source.Event event = topic.source.next();
     byte[] key = topic.keys.convert(event.key());
     // What Kafka's producer would choose, here so that end offsets can be foreseen.

@@ -29,7 +29,7 @@ public enum Shape {
   public static final int CUSTOMERS = 200_000;
 
   /** 1 January 2026. */
-  public static final int FIRST_DAY = 20_454;
+  static final int FIRST_DAY = 20_454;
 
   static final long FIRST_MICROS = FIRST_DAY * 86_400_000_000L;
 

@@ -141,6 +141,10 @@ final class Source {
 
   private @Nullable Object[] row(int id, int version) {
     @Nullable Object[] row = Arrays.copyOf(key(id), columns.size());
-    return Column.values(columns, Bits.mix(seed + id), Bits.mix(~seed + version), row, keyColumns);
+    Column.fill(columns, Bits.mix(seed + id), Bits.mix(~seed + version), row, keyColumns);
+    if (workload.rowsPerDay > 0) {
+      row[type.field("order_date").fieldId() - 1] = Shape.FIRST_DAY + id / workload.rowsPerDay;
+    }
+    return row;
   }
 }

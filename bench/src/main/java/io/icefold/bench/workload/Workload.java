@@ -70,6 +70,11 @@ public final class Workload {
   @Option(names = "--days", description = "Distinct values of order_date.")
   public int days = 30;
 
+  @Option(
+      names = "--rows-per-day",
+      description = "Dates rows in the order of their insertion; 0 spreads them over --days.")
+  public int rowsPerDay;
+
   @Option(names = "--seed", description = "The same seed gives the same records.")
   public long seed = 1;
 

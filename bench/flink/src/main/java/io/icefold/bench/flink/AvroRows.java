@@ -16,7 +16,7 @@ final class AvroRows extends RowReader {
 
   AvroRows(Schema schema) {
     super(schema);
-    required = schema.identifierFieldIds().size();
+    required = (int) schema.columns().stream().filter(column -> column.isRequired()).count();
   }
 
   @Override
