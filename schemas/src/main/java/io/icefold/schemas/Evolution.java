@@ -49,7 +49,7 @@ record Evolution(
   }
 
   static void allowNull(TableDraft draft, Column column) {
-    if (!draft.key.contains(column) && !column.isMapKey() && !SchemaPlanner.isMetadata(column)) {
+    if (!draft.key.contains(column) && !column.isMapKey()) {
       column.optional = true;
     }
   }

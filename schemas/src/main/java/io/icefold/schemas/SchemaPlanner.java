@@ -105,10 +105,8 @@ public final class SchemaPlanner {
   }
 
   static boolean isMetadata(Column column) {
-    return column.parent != null && column.parent.parent == null && isMetadata(column.name);
-  }
-
-  static boolean isMetadata(String name) {
-    return METADATA.stream().anyMatch(field -> field.name().equals(name));
+    return column.parent != null
+        && column.parent.parent == null
+        && METADATA.stream().anyMatch(field -> field.name().equals(column.name));
   }
 }

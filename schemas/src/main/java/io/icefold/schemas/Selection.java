@@ -90,7 +90,7 @@ public final class Selection {
   }
 
   /**
-   * The entry under {@code columns} that names a column's type.
+   * The configuration's entry that names a column's type.
    *
    * @param siblings the source's names beside it, which an entry in another case may be meant for
    */

@@ -90,6 +90,10 @@ final class TypeFitting {
 
   /** Whether the column takes the source as it is. Other writers choose other types than ours. */
   private static boolean takes(Column column, SourceType source) {
+    if (column.kind() == TypeID.VARIANT) {
+      return !source.isTemporal()
+          && !Set.of(Kind.DECIMAL, Kind.BYTES, Kind.BITS).contains(source.kind());
+    }
     PrimitiveType type = column.primitive();
     if (source.isNested() || type == null) {
       return source.isNested() && (column.isText() || column.kind() == nestedKind(source));

@@ -245,7 +245,7 @@ final class TypedEvolution {
     if (link.field.optional()) {
       allowNull(column);
     }
-    if (!type.isNested() || column.isText()) {
+    if (!type.isNested() || column.isText() || column.kind() == TypeID.VARIANT) {
       return unstored(link.field, column.id, link.past);
     }
     List<List<Member>> all =

@@ -6,6 +6,7 @@ import static io.icefold.e2e.schemas.Rows.Column.struct;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefold.e2e.schemas.Rows.Column;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.iceberg.variants.Variant;
+import org.apache.iceberg.variants.VariantObject;
 import org.junit.jupiter.api.Test;
 
 class ValuesTest extends OneTable {
@@ -109,6 +112,17 @@ class ValuesTest extends OneTable {
     mirror(source.delete(1, key.apply(3)));
     assertThat(rows("n", "m", "l"))
         .containsExactly("0 {} []", "1 null null", "2 {k=null} [null, Record(null), Record()]");
+  }
+
+  @Test
+  void jsonTextCanBeAVariant() {
+    configure("format-version: 3, columns: {doc: variant}");
+    Rows source = new Rows(topic, ID, named("doc", "string", "io.debezium.data.Json"));
+    mirror(source.upsert(0, "'id':1", "'doc':'{\\'b\\':[1.50,null],\\'a\\':true}'"));
+    VariantObject document = ((Variant) icefold.rows(TABLE).get(0).get("doc")).value().asObject();
+    assertThat(document.get("a").asPrimitive().get()).isEqualTo(true);
+    assertThat(document.get("b").asArray().get(0).asPrimitive().get())
+        .isEqualTo(new BigDecimal("1.50"));
   }
 
   @Test

@@ -30,14 +30,7 @@ final class AvroCursor extends Cursor {
 
   /** The type of the next value: the branch of a union, or the type itself. */
   AvroNode resolve(AvroNode node) {
-    if (node.type != Schema.Type.UNION) {
-      return node;
-    }
-    // Branching on the usual two, rather than computing an index, lets the processor run ahead.
-    if (node.parts.length == 2 && position < end && (bytes[position] & ~2) == 0) {
-      return bytes[position++] == 0 ? node.parts[0] : node.parts[1];
-    }
-    return node.parts[readIndex(node.parts.length)];
+    return node.type == Schema.Type.UNION ? node.parts[readIndex(node.parts.length)] : node;
   }
 
   void read(AvroNode declared, ValueSink sink, OpenRow row) {
@@ -189,18 +182,22 @@ final class AvroCursor extends Cursor {
   }
 
   private long readLong() {
-    long word = Words.at(bytes, position);
-    long lastBytes = ~word & Words.TOPS;
-    long zigzag;
-    if ((byte) word >= 0) {
-      zigzag = word & 0x7f;
-      take(1);
-    } else {
-      zigzag = Words.septets(word & (lastBytes ^ (lastBytes - 1)));
-      take(Math.min(Words.first(lastBytes) + 1, Long.BYTES));
-      zigzag |= lastBytes == 0 ? readHighBits() : 0;
-    }
+    byte first = bytes[take(1)];
+    long zigzag = first >= 0 ? first : readSeveralBytes();
     return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+
+  /** The first of them has been taken. */
+  private long readSeveralBytes() {
+    long word = Words.at(bytes, position - 1);
+    long lastBytes = ~word & Words.TOPS;
+    long bits = Words.septets(word & (lastBytes ^ (lastBytes - 1)));
+    if (lastBytes != 0) {
+      take(Words.first(lastBytes));
+      return bits;
+    }
+    take(Long.BYTES - 1);
+    return bits | readHighBits();
   }
 
   /** What the ninth and tenth bytes of a number hold. */

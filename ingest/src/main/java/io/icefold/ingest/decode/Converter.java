@@ -56,7 +56,10 @@ abstract class Converter extends ValueSink {
     }
     Type.TypeID target = binding.target().type().typeId();
     SourceType source = binding.source();
-    if (source.kind() == Kind.DECIMAL || target == Type.TypeID.DECIMAL) {
+    boolean isUnscaled =
+        binding.from() == From.BASE64
+            && (target == Type.TypeID.INTEGER || target == Type.TypeID.LONG);
+    if (source.kind() == Kind.DECIMAL || target == Type.TypeID.DECIMAL || isUnscaled) {
       return new DecimalConverter(binding, column);
     }
     return switch (target) {
@@ -64,6 +67,7 @@ abstract class Converter extends ValueSink {
       case FLOAT, DOUBLE -> new RealConverter(binding, column);
       case DATE, TIME, TIMESTAMP, TIMESTAMP_NANO -> new TemporalConverter(binding, column);
       case BINARY, FIXED, UUID -> new BytesConverter(binding, column);
+      case VARIANT -> new VariantConverter(binding, column, selection);
       case STRUCT, LIST, MAP -> new NestedConverter(binding, column, selection);
       default -> {
         if (source.isTemporal()) {

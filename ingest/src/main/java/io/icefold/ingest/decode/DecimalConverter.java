@@ -46,7 +46,8 @@ final class DecimalConverter extends Converter {
     super(binding, column);
     isBase64 = from() == From.BASE64;
     scaleVaries = isFrom(Kind.DECIMAL) && binding.source().precision() == 0;
-    scale = isFrom(Kind.DECIMAL) ? binding.source().scale() : ((Types.DecimalType) type).scale();
+    int columnScale = type instanceof Types.DecimalType own ? own.scale() : 0;
+    scale = isFrom(Kind.DECIMAL) ? binding.source().scale() : columnScale;
     directBound =
         type instanceof Types.DecimalType decimal && decimal.scale() == scale && Values.isLong(type)
             ? BigInteger.TEN.pow(decimal.precision()).longValueExact()

@@ -28,6 +28,7 @@ enum Fact {
   private static final String SOURCE_PREFIX = "__source_";
   private static final String TRANSACTION_PREFIX = "__transaction_";
 
+  @SuppressWarnings("ImmutableEnumChecker") // A sink keeps nothing: it writes to the row.
   final ValueSink sink = new Sink(this);
 
   static @Nullable Fact inEnvelope(String name) {

@@ -88,7 +88,12 @@ final class Facts {
 
   private static long number(byte[] bytes, int start, int end) {
     long value = 0;
-    for (int i = start; i < end; i++) {
+    int first = start;
+    if (end - start >= Long.BYTES && Words.firstNonDigit(Words.at(bytes, start)) == 0) {
+      value = Words.digits(Words.at(bytes, start), Long.BYTES);
+      first += Long.BYTES;
+    }
+    for (int i = first; i < end; i++) {
       int digit = bytes[i] - '0';
       if (digit < 0 || digit > 9) {
         return UNKNOWN;

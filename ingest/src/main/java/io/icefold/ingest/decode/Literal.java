@@ -30,7 +30,7 @@ final class Literal {
   }
 
   private static long mask(int bytes) {
-    return bytes <= 0 ? 0 : bytes >= Long.BYTES ? -1 : (1L << 8 * bytes) - 1;
+    return bytes <= 0 ? 0 : bytes >= Long.BYTES ? -1 : (1L << (8 * bytes)) - 1;
   }
 
   /** Moves the cursor past these bytes if they are next. */

@@ -17,7 +17,7 @@ import io.icefold.writer.Change.Op;
 import io.icefold.writer.LogRecord;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -34,7 +34,7 @@ final class TableDecoder {
   private final boolean append;
   private final boolean tombstonesEcho;
   private final KeyReader keys;
-  private final Map<Shape, Readings> accepted = new IdentityHashMap<>();
+  private final Map<Shape, Readings> accepted = new HashMap<>();
   private final Lanes<Reading> lanes = new Lanes<>();
   private final OpenRow scratch;
 

@@ -2,6 +2,7 @@ package io.icefold.ingest.decode;
 
 import io.icefold.schemas.Binding;
 import io.icefold.schemas.Selection;
+import io.icefold.schemas.SourceRules;
 import io.icefold.schemas.SourceType.Kind;
 import java.util.Arrays;
 import java.util.Base64;
@@ -11,16 +12,21 @@ import org.apache.iceberg.types.Type;
 final class TextConverter extends Converter {
   private final Selection selection;
   private final boolean takesText;
+  private final boolean decodesBase64;
 
   TextConverter(Binding binding, int column, Selection selection) {
     super(binding, column);
     this.selection = selection;
+    this.decodesBase64 = binding.from() == SourceRules.From.BASE64;
     this.takesText = !isFrom(Kind.INT) && !isFrom(Kind.LONG) && !isFrom(Kind.BOOLEAN) && isString();
   }
 
   @Override
   void text(byte[] bytes, int offset, int length, OpenRow row) {
-    if (takesText) {
+    if (decodesBase64) {
+      byte[] decoded = parseBase64(bytes, offset, length);
+      binary(decoded, 0, decoded.length, row);
+    } else if (takesText) {
       row.rows.putBytes(column, bytes, offset, length);
     } else {
       super.text(bytes, offset, length, row);
@@ -49,8 +55,12 @@ final class TextConverter extends Converter {
 
   @Override
   void binary(byte[] bytes, int offset, int length, OpenRow row) {
-    byte[] value = Arrays.copyOfRange(bytes, offset, offset + length);
-    putSpelled(Base64.getEncoder().encodeToString(value), row);
+    if (decodesBase64) {
+      row.rows.put(column, JsonTrees.decode(bytes, offset, length).toString());
+    } else {
+      byte[] value = Arrays.copyOfRange(bytes, offset, offset + length);
+      putSpelled(Base64.getEncoder().encodeToString(value), row);
+    }
   }
 
   @Override
@@ -65,7 +75,7 @@ final class TextConverter extends Converter {
     row.rows.put(column, text);
   }
 
-  /** False for the types that no source maps to, such as variant and geometry. */
+  /** False for the types that no source maps to, such as geometry. */
   private boolean isString() {
     return type.typeId() == Type.TypeID.STRING;
   }

@@ -103,6 +103,8 @@ class TypesTest {
           date           |        | 19782                       | 19782
           date           | MILLIS | -86400000                   | -1
           binary         |        | 'AP8='                      | 00ff
+          long           | BASE64 | '/tQ='                      | -300
+          string         | BASE64 | 'w6k='                      | é
           long           | TEXT   | '9007199254740993'          | 9007199254740993
           double         |        | 0.12345678901234567890123   | 0.12345678901234568
           string         |        | {'a':[1.50,null]}           | {"a":[1.50,null]}
