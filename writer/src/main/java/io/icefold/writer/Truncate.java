@@ -49,7 +49,9 @@ final class Truncate {
       long offset =
           partition == record.partition()
                   && (!truncation.position().isKnown()
-                      || History.isBefore(progress, partition, truncation.position()))
+                      || !truncation
+                          .position()
+                          .isBefore(progress.partitions().get(partition).mark()))
               ? record.offset() + 1
               : rewind(draft.base(), progress, log, partition, truncation);
       partitions.add(PartitionProgress.at(offset, truncation.position()));
