@@ -25,6 +25,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the unchanged large values of a row whose key changed. They belong to the old key, in a
@@ -88,32 +89,59 @@ final class KeyChanges {
 
   private int rowDeletedAt(SourcePosition position) {
     List<ChangeLog.Range> ranges = log.ranges();
-    for (int number = 0; number < ranges.size(); number++) {
-      int partition = number;
-      History.Point point =
-          History.newest(
-                  state,
-                  progress,
-                  earlier ->
-                      earlier.epoch() == progress.epoch()
-                          && History.isBefore(earlier, partition, position))
-              .filter(
-                  found ->
-                      found.progress().partitions().get(partition).offset()
-                          >= ranges.get(partition).first())
-              .orElse(null);
-      PartitionProgress start =
-          point == null
-              ? PartitionProgress.at(ranges.get(partition).first())
-              : point.progress().partitions().get(partition);
-      int deleted = findDelete(partition, start, position);
-      if (deleted >= 0) {
-        return replay(
-            changesOf(deleted, partition, start, position),
-            point == null ? -1 : stored(deleted, point.snapshot()));
+    for (int partition = 0; partition < ranges.size(); partition++) {
+      History.Point point = pointBefore(position, partition, ranges);
+      List<PartitionProgress> starts = starts(point, ranges);
+      int deleted = findDelete(partition, starts.get(partition), position);
+      if (deleted < 0) {
+        continue;
       }
+      List<Step> steps = new ArrayList<>();
+      // Added partitions may have moved the key since. Its changes elsewhere are then the older.
+      if (point == null || point.progress().partitions().size() < ranges.size()) {
+        for (int other = 0; other < ranges.size(); other++) {
+          if (other != partition) {
+            addChanges(steps, deleted, other, starts.get(other), position);
+          }
+        }
+      }
+      addChanges(steps, deleted, partition, starts.get(partition), position);
+      return replay(steps, point == null ? -1 : stored(deleted, point.snapshot()));
     }
     return -1;
+  }
+
+  /** The newest snapshot from which the log still leads to this position in the partition. */
+  private History.@Nullable Point pointBefore(
+      SourcePosition position, int partition, List<ChangeLog.Range> ranges) {
+    return History.newest(
+            state,
+            progress,
+            earlier ->
+                earlier.epoch() == progress.epoch()
+                    && (partition >= earlier.partitions().size()
+                        || History.isBefore(earlier, partition, position)))
+        .filter(
+            point -> {
+              List<PartitionProgress> starts = starts(point, ranges);
+              boolean grown = point.progress().partitions().size() < ranges.size();
+              return (grown ? IntStream.range(0, ranges.size()) : IntStream.of(partition))
+                  .allMatch(needed -> starts.get(needed).offset() >= ranges.get(needed).first());
+            })
+        .orElse(null);
+  }
+
+  /** Where each partition stood at the point or, without one, where it begins. */
+  private static List<PartitionProgress> starts(
+      History.@Nullable Point point, List<ChangeLog.Range> ranges) {
+    if (point == null) {
+      return ranges.stream().map(range -> PartitionProgress.at(range.first())).toList();
+    }
+    List<PartitionProgress> starts = new ArrayList<>(point.progress().partitions());
+    while (starts.size() < ranges.size()) {
+      starts.add(PartitionProgress.at(0));
+    }
+    return starts;
   }
 
   /** A row with the deleted key, or -1. */
@@ -126,24 +154,26 @@ final class KeyChanges {
           if (isDeleteAt(position)) {
             found.set(rows.end());
           }
-          return found.get() < 0
-              && (change.op == Change.Op.READ || !position.isBefore(change.position()));
+          return found.get() < 0 && !isPast(position);
         });
     return found.get();
+  }
+
+  private boolean isPast(SourcePosition position) {
+    return change.op != Change.Op.READ && position.isBefore(change.position());
   }
 
   private boolean isDeleteAt(SourcePosition position) {
     return change.op == Change.Op.DELETE && change.position().samePlace(position);
   }
 
-  private List<Step> changesOf(
-      int keyRow, int partition, PartitionProgress start, SourcePosition end) {
-    List<Step> steps = new ArrayList<>();
+  private void addChanges(
+      List<Step> steps, int keyRow, int partition, PartitionProgress start, SourcePosition end) {
     scan(
         partition,
         start,
         () -> {
-          boolean done = isDeleteAt(end);
+          boolean done = isDeleteAt(end) || isPast(end);
           if (!done && change.op != Change.Op.TRUNCATE && hasKeyOf(keyRow)) {
             if (!change.hasGaps) {
               steps.clear();
@@ -152,7 +182,6 @@ final class KeyChanges {
           }
           return !done;
         });
-    return steps;
   }
 
   private boolean hasKeyOf(int keyRow) {

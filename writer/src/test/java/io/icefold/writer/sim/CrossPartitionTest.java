@@ -155,6 +155,17 @@ class CrossPartitionTest {
   }
 
   @Test
+  void keyChangeFindsTheValueThatItsOldKeyGotBeforePartitionsWereAdded() {
+    // Key 3 moves from partition 1 to 0, and its new key has always belonged in 1.
+    database.put(Row.of(3, "open", 1).withBody("new"));
+    database.addPartitions(1);
+    database.changeKey(3, 25);
+    world.start(Set.of(1)).catchUp();
+    world.start().catchUp();
+    world.assertMatchesSource();
+  }
+
+  @Test
   void olderShapeAfterAConversionDoesNotUndoIt() {
     database.put(1, "paid", 1);
     database.alter(Shape.Step.AMOUNT_TO_TEXT);
