@@ -20,10 +20,5 @@
       <artifactId>icefold-schemas</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -88,7 +88,7 @@ final class KeyEncodings {
   private static boolean isOlder(Mirror mirror, LogRecord record, LogRecord other) {
     SourcePosition at = position(mirror, record);
     SourcePosition otherAt = position(mirror, other);
-    return at.isKnown() && otherAt.isKnown()
+    return (at.isKnown() && otherAt.isKnown())
         ? SourcePosition.compare(at.major(), at.minor(), otherAt.major(), otherAt.minor()) < 0
         : record.timestamp() < other.timestamp();
   }
