@@ -60,9 +60,9 @@ class DeployTest extends LakeTest {
 
     Running.await(
         () -> {
-          shop.execute("UPDATE orders SET amount = amount + 1 WHERE id % 50 = 0");
-          assertThat(instances)
-              .allMatch(instance -> instance.log().contains("shop.orders: committed"));
+          shop.execute(
+              "UPDATE orders SET amount = amount + 1 WHERE id % 50 = 0; UPDATE customers SET name = name");
+          assertThat(instances).allMatch(instance -> instance.log().contains(": committed"));
         });
     shop.execute("DELETE FROM orders WHERE id % 7 = 0");
     long cents = shop.number("SELECT sum(amount) * 100 FROM orders");

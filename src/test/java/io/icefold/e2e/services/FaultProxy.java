@@ -3,6 +3,7 @@ package io.icefold.e2e.services;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -38,6 +39,8 @@ public final class FaultProxy implements AutoCloseable {
       Set.of("connection", "content-length", "expect", "transfer-encoding");
 
   /**
+   * A request as the client sent it.
+   *
    * @param target path and query
    * @param headers by lower-case name
    */
@@ -93,7 +96,7 @@ public final class FaultProxy implements AutoCloseable {
     this.upstream = upstream;
     // Otherwise each reply waits 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    server = HttpServer.create(new InetSocketAddress(LocalServer.HOST, 0), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::serve);
     server.setExecutor(threads);
     server.start();
