@@ -69,7 +69,9 @@ public final class Compactor {
           "fold",
           draft -> {
             SnapshotFiles files = table.files(draft.base());
-            String reason = files.equalityDeletes().size() + " equality delete files";
+            int count = files.equalityDeletes().size();
+            String reason =
+                count + (count == 1 ? " equality delete file" : " equality delete files");
             FileChanges changes = fold.on(files);
             if (changes.removedCount() > 0) {
               draft.describe("fold", reason).change(changes);

@@ -24,7 +24,7 @@ record RekeySighting(SourcePosition position, int partition, boolean partial) {
         .putLong(position.minor())
         .putLong(position.micros())
         .putInt(partition)
-        .put((byte) (partial ? 1 : 0))
+        .put(partial ? (byte) 1 : (byte) 0)
         .array();
   }
 

@@ -32,7 +32,8 @@ final class RekeyTopology {
 
   private RekeyTopology() {}
 
-  @SuppressWarnings("removal") // The method that a partitioner must have is deprecated all the same.
+  @SuppressWarnings(
+      "removal") // The method that a partitioner must have is deprecated all the same.
   static Topology of(RekeyTopics topics, Supplier<ChangeDecoder> decoders) {
     StreamPartitioner<byte[], byte[]> byTableKey =
         (topic, wrapped, value, count) ->

@@ -35,6 +35,15 @@ class BadRecordsTest extends NotesTest {
   }
 
   @Test
+  void aTypeThatTheFormatLacksNamesTheSetting() {
+    notes(1, "columns: {body: {type: timestamp_ns, from: text}}")
+        .put(1, "2024-02-29T12:34:56")
+        .publish();
+
+    assertThat(stopMessage()).contains("body", "format-version: 3");
+  }
+
+  @Test
   void aBadFirstRecordCanBeSkippedBeforeTheTableExists() {
     Notes notes = notes(1, "").garbage("?").put(1, "a").publish();
     assertThat(stopMessage()).contains("offset 0");

@@ -26,6 +26,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
@@ -63,6 +64,7 @@ final class TableDefinition {
     properties.put(TableProperties.COMMIT_NUM_RETRIES, "20");
     properties.putAll(configuredProperties(settings));
     Schema schema = definition.schema();
+    requireFormatFor(schema, settings.formatVersion());
     Catalog.TableBuilder table =
         catalog
             .buildTable(name, schema)
@@ -78,6 +80,17 @@ final class TableDefinition {
       }
     }
     ensure(() -> catalog.tableExists(name), table::create);
+  }
+
+  private static void requireFormatFor(Schema schema, int formatVersion) {
+    try {
+      Schema.checkCompatibility(schema, formatVersion);
+    } catch (IllegalStateException e) {
+      throw new IcefoldException(
+          String.valueOf(e.getMessage()).replaceAll("\\s+", " ")
+              + ". Set 'format-version: 3', or another type under 'columns'.",
+          e);
+    }
   }
 
   /** Catalogs differ in how they report a lost race or a lost reply, so the outcome decides. */
@@ -151,6 +164,7 @@ final class TableDefinition {
       UpdateSchema update = draft.table().updateSchema();
       try {
         step.accept(update);
+        requireFormatFor(update.apply(), TableUtil.formatVersion(draft.table()));
         update.commit();
       } catch (org.apache.iceberg.exceptions.ValidationException | IllegalArgumentException e) {
         throw new IcefoldException(
