@@ -1,11 +1,14 @@
 package io.icefold.bench.workload;
 
+import io.icefold.common.Failures;
+import io.icefold.common.IcefoldException;
 import io.icefold.ingest.KafkaSettings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -39,6 +42,11 @@ public final class Feed implements AutoCloseable {
               .map(topic -> new NewTopic(topic, workload.partitions, (short) 1).configs(large))
               .toList();
       admin.createTopics(topics).all().toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw new IcefoldException(
+          "Cannot create the topics of %s at %s: %s"
+              .formatted(name, bootstrap, Failures.describe(e)),
+          e);
     }
     kafka.put("batch.size", String.valueOf(workload.tables == 1 ? 262_144 : 16_384));
     kafka.put("linger.ms", workload.rate == 0 ? "200" : "20");
