@@ -101,11 +101,11 @@ final class KeyChanges {
       if (point == null || point.progress().partitions().size() < ranges.size()) {
         for (int other = 0; other < ranges.size(); other++) {
           if (other != partition) {
-            addChanges(steps, deleted, other, starts.get(other), position);
+            addChanges(steps, deleted, other, starts.get(other), position, position.micros());
           }
         }
       }
-      addChanges(steps, deleted, partition, starts.get(partition), position);
+      addChanges(steps, deleted, partition, starts.get(partition), position, Long.MAX_VALUE);
       return replay(steps, point == null ? -1 : stored(deleted, point.snapshot()));
     }
     return -1;
@@ -167,14 +167,23 @@ final class KeyChanges {
     return change.op == Change.Op.DELETE && change.position().samePlace(position);
   }
 
+  /** After a failover later changes have lower positions, and only their time gives them away. */
   private void addChanges(
-      List<Step> steps, int keyRow, int partition, PartitionProgress start, SourcePosition end) {
+      List<Step> steps,
+      int keyRow,
+      int partition,
+      PartitionProgress start,
+      SourcePosition end,
+      long latestMicros) {
     scan(
         partition,
         start,
         () -> {
           boolean done = isDeleteAt(end) || isPast(end);
-          if (!done && change.op != Change.Op.TRUNCATE && hasKeyOf(keyRow)) {
+          if (!done
+              && change.op != Change.Op.TRUNCATE
+              && change.sourceMicros <= latestMicros
+              && hasKeyOf(keyRow)) {
             if (!change.hasGaps) {
               steps.clear();
             }

@@ -222,6 +222,11 @@ public final class Mirror {
     return records;
   }
 
+  /** Leaves them for the next writer, which may be one that replays the log for this one. */
+  void keepUnfillable(Map<ChangeBuffer.Origin, String> records) {
+    unfillable = records;
+  }
+
   int mostIncompleteRows() {
     return mostIncompleteRows;
   }

@@ -166,11 +166,13 @@ public final class TableWriter {
     Cursor cursor = intake.cursor(record.partition());
     if (cursor == null || hasMoved(record)) {
       commitNow();
+      mirror.keepUnfillable(unfillable);
       AddedPartitions.admit(mirror, topic, start.partitions().size());
       throw new FencedException("partitions were added to its topic");
     }
     if (hasOtherKeyEncoding(record)) {
       commitNow();
+      mirror.keepUnfillable(unfillable);
       KeyEncodings.advance(mirror, start);
       // With no row anywhere to make a table from, there is no order to keep either.
       if (mirror.load() != null) {

@@ -166,6 +166,17 @@ class CrossPartitionTest {
   }
 
   @Test
+  void placeholderWithNoValueAlsoStopsTheReplayBeforeAnAddedPartition() {
+    database.rows().put(50, Row.of(50, "open", 1));
+    database.put(50, "paid", 1);
+    database.addPartitions(1);
+    database.put(2, "paid", 1);
+    assertThatThrownBy(world.start(Set.of(2))::catchUp)
+        .isInstanceOf(StoppedAtRecordException.class)
+        .hasMessageContaining("partition 0, offset 10");
+  }
+
+  @Test
   void olderShapeAfterAConversionDoesNotUndoIt() {
     database.put(1, "paid", 1);
     database.alter(Shape.Step.AMOUNT_TO_TEXT);

@@ -14,10 +14,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @Tag("simulation")
 class SimulationTest {
+  /** These found faults that the first hundred do not. */
+  private static final long[] FOUND_FAULTS = {109, 421, 439, 910};
+
   static LongStream seeds() {
     Long chosen = Long.getLong("icefold.seed");
     return chosen == null
-        ? LongStream.range(0, Long.getLong("icefold.seeds", 100))
+        ? LongStream.concat(
+            LongStream.range(0, Long.getLong("icefold.seeds", 100)), LongStream.of(FOUND_FAULTS))
         : LongStream.of(chosen);
   }
 
