@@ -30,8 +30,9 @@ record RekeySighting(SourcePosition position, int partition, boolean partial) {
 
   /** Changes without a position go by their time, and those without either by arrival. */
   boolean isOlderThan(RekeySighting other) {
-    return position.isKnown() && other.position.isKnown()
-        ? position.isBefore(other.position)
-        : position.micros() >= 0 && position.micros() < other.position.micros();
+    if (position.isKnown() && other.position.isKnown()) {
+      return position.isBefore(other.position);
+    }
+    return position.micros() >= 0 && position.micros() < other.position.micros();
   }
 }
