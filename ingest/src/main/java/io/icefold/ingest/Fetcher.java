@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The one consumer that fetches every table's records, and the thread that it runs on. */
-final class Fetcher implements TableTask.Fetching, AutoCloseable {
+final class Fetcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
   private final Map<String, String> settings;
@@ -36,8 +36,8 @@ final class Fetcher implements TableTask.Fetching, AutoCloseable {
     this.settings = settings;
   }
 
-  @Override
-  public void read(String topic, Map<Integer, Long> offsets) {
+  /** Starts reading these partitions at these offsets, in place of the topic's earlier ones. */
+  void read(String topic, Map<Integer, Long> offsets) {
     // Dropping the partitions first also drops what was fetched from their old positions.
     if (assigned.remove(topic) != null) {
       assign();
@@ -65,12 +65,11 @@ final class Fetcher implements TableTask.Fetching, AutoCloseable {
     return requireNonNull(consumer);
   }
 
-  @Override
-  public void setPaused(Collection<TopicPartition> partitions, boolean paused) {
+  void setPaused(TopicPartition partition, boolean paused) {
     if (paused) {
-      consumer().pause(partitions);
+      consumer().pause(List.of(partition));
     } else {
-      consumer().resume(partitions);
+      consumer().resume(List.of(partition));
     }
   }
 

@@ -180,9 +180,7 @@ public final class Ingest implements AutoCloseable {
                 route,
                 mirrors.of(route, SnapshotRef.MAIN_BRANCH),
                 fetcher,
-                workers,
-                upkeep,
-                fetcher::wake);
+                workers, upkeep);
         tasks.put(route.topic(), task);
         Duration often =
             Collections.max(

@@ -46,21 +46,11 @@ final class TableTask {
 
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  /** What a task needs of the fetch thread. */
-  interface Fetching {
-    /** Starts reading these partitions at these offsets, in place of the topic's earlier ones. */
-    void read(String topic, Map<Integer, Long> offsets);
-
-    void setPaused(Collection<TopicPartition> partitions, boolean paused);
-  }
-
-  /** One partition's share of a poll, and the offset after it. */
-  private record Fetched(
-      int partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long next) {}
+  
 
   private final Route route;
   private final Mirror mirror;
-  private final Fetching fetching;
+  private final Flow flow;
   private final Trouble trouble;
   private final Trouble upkeepTrouble;
   private final Trouble rekeyTrouble;
@@ -76,11 +66,11 @@ final class TableTask {
   /** Rewrites and keeps house. */
   private final Background upkeepLane;
 
-  private final Deque<Fetched> inbox = new ArrayDeque<>();
+  private final Inbox inbox = new Inbox();
   private ChangeLog.@Nullable Topic topic;
   private Set<Integer> wanted = Set.of();
   private Set<Integer> owned = Set.of();
-  private Set<Integer> flowing = Set.of();
+  
   private @Nullable TableWriter writer;
   private @Nullable StoppedAtRecordException stoppedAt;
   private @Nullable List<Long> goal;
@@ -98,13 +88,11 @@ final class TableTask {
   TableTask(
       Route route,
       Mirror mirror,
-      Fetching fetching,
-      Executor workers,
-      Executor upkeep,
-      Runnable wake) {
+      Fetcher fetcher, Executor workers, Executor upkeep) {
+    Runnable wake = fetcher::wake;
     this.route = route;
     this.mirror = mirror;
-    this.fetching = fetching;
+    this.flow = new Flow(fetcher, route.topic());
     this.trouble = new Trouble(route);
     this.upkeepTrouble = new Trouble(route);
     this.rekeyTrouble = new Trouble(route);
@@ -170,49 +158,25 @@ final class TableTask {
   void receive(int partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long next) {
     if (writer != null) {
       lag.fetched(partition, next, records.isEmpty() ? -1 : records.get(0).timestamp());
-      inbox.add(new Fetched(partition, records, next));
+      inbox.add(new Inbox.Fetched(partition, records, next));
       feed(writer);
     }
   }
 
   private void feed(TableWriter target) {
-    while (!slowLane.isBusy() && !inbox.isEmpty()) {
-      Fetched fetched = inbox.remove();
-      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = fetched.records();
-      int taken = offer(target, records);
-      bufferedBytes = target.bufferedBytes();
-      if (taken < records.size()) {
-        Fetched rest =
-            new Fetched(
-                fetched.partition(), records.subList(taken, records.size()), fetched.next());
-        if (commitLane.isBusy()) {
-          inbox.addFirst(rest);
-          return;
-        }
-        slowLane.start(() -> acceptAll(target, rest));
-      } else {
-        target.advance(fetched.partition(), fetched.next());
-      }
+    if (slowLane.isBusy() || inbox.isEmpty()) {
+      return;
     }
-  }
-
-  private static int offer(
-      TableWriter target, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
-    int taken = 0;
-    try {
-      while (taken < records.size() && target.offer(new KafkaRecord(records.get(taken)))) {
-        taken++;
-      }
-    } catch (RuntimeException e) {
-      // The slow lane meets the same fault, and there it stops this table alone.
+    inbox.offerTo(target);
+    bufferedBytes = target.bufferedBytes();
+    if (!inbox.isEmpty() && !commitLane.isBusy()) {
+      Inbox.Fetched slow = inbox.removeFirst();
+      slowLane.start(
+          () -> {
+            slow.giveTo(target);
+            return () -> bufferedBytes = target.bufferedBytes();
+          });
     }
-    return taken;
-  }
-
-  private Runnable acceptAll(TableWriter target, Fetched fetched) {
-    fetched.records().forEach(record -> target.accept(new KafkaRecord(record)));
-    target.advance(fetched.partition(), fetched.next());
-    return () -> bufferedBytes = target.bufferedBytes();
   }
 
   /** Picks up finished work, and starts what is due. */
@@ -269,8 +233,7 @@ final class TableTask {
     compacts = partitions.contains(0);
     Map<Integer, Long> offsets = fresh.offsets();
     lag.restart(offsets);
-    fetching.read(route.topic(), offsets);
-    flowing = partitions;
+    flow.read(offsets);
     nextWatch = System.nanoTime();
     nextCommit = nextWatch + route.settings().commitInterval().toNanos();
   }
@@ -395,39 +358,17 @@ final class TableTask {
     inbox.clear();
     bufferedBytes = 0;
     sealedBytes = 0;
-    flowing = Set.of();
     compacts = false;
-    fetching.read(route.topic(), Map.of());
+    flow.read(Map.of());
   }
 
   private void updateFlow() {
-    Set<Integer> allowed;
-    if (writer == null
-        || slowLane.isBusy()
-        || !inbox.isEmpty()
-        || isLeaving()
-        || (overBudget && commitLane.isBusy())) {
-      allowed = Set.of();
+    if (writer == null || slowLane.isBusy() || !inbox.isEmpty() || isLeaving() || (overBudget && commitLane.isBusy())) {
+      flow.allow(Set.of());
     } else {
       // A stopped table commits nothing else until it has got past the record.
-      allowed =
-          stoppedAt == null
-              ? owned
-              : owned.stream()
-                  .filter(partition -> partition == requireNonNull(stoppedAt).partition())
-                  .collect(Collectors.toSet());
+      flow.allow(stoppedAt == null ? owned : Set.of(stoppedAt.partition()));
     }
-    if (!allowed.equals(flowing)) {
-      Set<Integer> open = allowed;
-      fetching.setPaused(
-          partitions(owned.stream().filter(partition -> !open.contains(partition))), true);
-      fetching.setPaused(partitions(open.stream()), false);
-      flowing = allowed;
-    }
-  }
-
-  private List<TopicPartition> partitions(Stream<Integer> numbers) {
-    return numbers.map(number -> new TopicPartition(route.topic(), number)).toList();
   }
 
   long bufferedBytes() {
