@@ -2,7 +2,9 @@ package io.icefold.columns;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,10 @@ public final class RowBuffer {
   private final int fixedBytes;
 
   private byte[][] pages = {Bytes.EMPTY};
+
+  /** Using a page again saves the collector from copying a new one into the old generation. */
+  private final Deque<byte[]> sparePages = new ArrayDeque<>();
+
   private int lastPage;
   private long pageBytes;
 
@@ -88,6 +94,7 @@ public final class RowBuffer {
 
   /** Drops all rows, and the memory that they held. */
   public void clear() {
+    trim();
     page = Bytes.EMPTY;
     pages = new byte[][] {page};
     addresses = new long[1];
@@ -306,6 +313,7 @@ public final class RowBuffer {
     int freed = 0;
     for (int row : rows) {
       while (freed < addresses[row] >>> 32) {
+        kept.keepSpare(pages[freed]);
         pages[freed++] = Bytes.EMPTY;
       }
       int length = Bytes.getInt(pageOf(row), startOf(row));
@@ -315,6 +323,23 @@ public final class RowBuffer {
     }
     clear();
     return kept;
+  }
+
+  private void keepSpare(byte[] freed) {
+    if (freed.length == MAX_PAGE_BYTES) {
+      sparePages.push(freed);
+    }
+  }
+
+  /**
+   * Frees the pages that {@link #retain} left for further rows, which {@link #bytes} leaves out.
+   */
+  public void trim() {
+    sparePages.clear();
+  }
+
+  private byte[] newPage(int bytes) {
+    return bytes == MAX_PAGE_BYTES && !sparePages.isEmpty() ? sparePages.pop() : new byte[bytes];
   }
 
   private byte[] pageOf(int row) {
@@ -363,7 +388,7 @@ public final class RowBuffer {
     int length = end - start;
     int usual = (int) Math.min(MAX_PAGE_BYTES, Math.max(MIN_PAGE_BYTES, pageBytes));
     long needed = (long) length + more;
-    byte[] next = new byte[needed <= usual ? usual : Bytes.grown(length, needed + needed / 16)];
+    byte[] next = newPage(needed <= usual ? usual : Bytes.grown(length, needed + needed / 16));
     System.arraycopy(page, start, next, 0, length);
     if (start > 0) {
       if (page.length - start > start / 8) {

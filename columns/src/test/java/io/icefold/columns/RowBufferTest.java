@@ -8,13 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icefold.columns.RowBuffer.Gap;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,6 +57,31 @@ class RowBufferTest {
     int[] numbers = IntStream.range(0, 700).map(row -> again.add(merged, row)).toArray();
     again.gather(numbers, 0, 700, gathered);
     assertSameRows(plain(gathered), expected);
+  }
+
+  @Test
+  void pagesThatRetainFreesHoldLaterRowsUnharmed() {
+    Schema schema = new Schema(NestedField.optional(1, "text", Types.StringType.get()));
+    RowBuffer rows = new RowBuffer(schema);
+    List<String> expected = new ArrayList<>();
+    for (int round = 0; round < 3; round++) {
+      for (int i = 0; i < 30_000; i++) {
+        expected.add(i % 7 == 0 ? null : (round + "/" + i).repeat(10));
+        rows.begin();
+        rows.put(0, expected.get(expected.size() - 1));
+        rows.end();
+      }
+      int[] kept = IntStream.range(0, expected.size()).filter(row -> row % 3 == 0).toArray();
+      rows = rows.retain(kept);
+      expected =
+          Arrays.stream(kept)
+              .mapToObj(expected::get)
+              .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    RowBuffer last = rows;
+    assertThat(IntStream.range(0, last.size()).mapToObj(row -> last.get(row, 0)).toList())
+        .isEqualTo(expected);
   }
 
   @Test
