@@ -31,6 +31,11 @@ public record MemoryBudget(long heapBytes) {
     return (int) Math.max(2, Math.min(16, heapBytes >> 28));
   }
 
+  /** How many tables may keep fetched records while they wait; each can pin a whole fetch. */
+  public int waitingTables() {
+    return (int) Math.max(4, heapBytes >> 26);
+  }
+
   /** The key indexes of small files. */
   public long indexBytes() {
     return heapBytes * 6 / 100;

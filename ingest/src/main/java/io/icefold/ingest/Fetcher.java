@@ -3,13 +3,14 @@ package io.icefold.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.icefold.common.Failures;
+import io.icefold.common.MemoryBudget;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.InvalidOffsetException;
@@ -27,13 +28,20 @@ final class Fetcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Fetcher.class);
 
   private final Map<String, String> settings;
+  private final Semaphore seats;
   private final Thread thread = Thread.currentThread();
   private final Map<String, List<TopicPartition>> assigned = new HashMap<>();
   private volatile @Nullable KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
   private volatile @Nullable String problem;
 
-  Fetcher(Map<String, String> settings) {
+  Fetcher(Map<String, String> settings, MemoryBudget memory) {
     this.settings = settings;
+    this.seats = new Semaphore(memory.waitingTables());
+  }
+
+  /** One for each table that keeps fetched records while its partitions are paused. */
+  Semaphore seats() {
+    return seats;
   }
 
   /** Starts reading these partitions at these offsets, in place of the topic's earlier ones. */

@@ -1,11 +1,11 @@
 package io.icefold.ingest;
 
-import java.util.ArrayDeque;
+import io.icefold.writer.TableWriter;
 import java.nio.ByteBuffer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import io.icefold.writer.TableWriter;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A table's fetched records on their way to its writer, in order. For the fetch thread only. */
 final class Inbox {
@@ -31,14 +31,17 @@ final class Inbox {
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = fetched.records();
       int taken = offer(writer, records);
       if (taken < records.size()) {
-        waiting.addFirst(new Fetched(fetched.partition(), records.subList(taken, records.size()), fetched.next()));
+        waiting.addFirst(
+            new Fetched(
+                fetched.partition(), records.subList(taken, records.size()), fetched.next()));
         return;
       }
       writer.advance(fetched.partition(), fetched.next());
     }
   }
 
-  private static int offer(TableWriter writer, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
+  private static int offer(
+      TableWriter writer, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) {
     int taken = 0;
     try {
       while (taken < records.size() && writer.offer(new KafkaRecord(records.get(taken)))) {

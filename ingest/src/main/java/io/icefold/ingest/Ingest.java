@@ -94,7 +94,7 @@ public final class Ingest implements AutoCloseable {
   }
 
   private void runUntil(BooleanSupplier done) {
-    try (Fetcher fetcher = new Fetcher(mirrors.cluster().settings())) {
+    try (Fetcher fetcher = new Fetcher(mirrors.cluster().settings(), mirrors.memory())) {
       running = fetcher;
       membership.start();
       for (step(fetcher); !stopping && !done.getAsBoolean(); step(fetcher)) {
@@ -177,10 +177,7 @@ public final class Ingest implements AutoCloseable {
       if (task == null && !stopping && !(catchingUp && discovered)) {
         task =
             new TableTask(
-                route,
-                mirrors.of(route, SnapshotRef.MAIN_BRANCH),
-                fetcher,
-                workers, upkeep);
+                route, mirrors.of(route, SnapshotRef.MAIN_BRANCH), fetcher, workers, upkeep);
         tasks.put(route.topic(), task);
         Duration often =
             Collections.max(

@@ -14,19 +14,14 @@ import io.icefold.writer.StoppedAtRecordException;
 import io.icefold.writer.TableWriter;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,8 +40,6 @@ final class TableTask {
   private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
 
   private static final Duration PATIENCE = Duration.ofSeconds(5);
-
-  
 
   private final Route route;
   private final Mirror mirror;
@@ -70,11 +63,18 @@ final class TableTask {
   private ChangeLog.@Nullable Topic topic;
   private Set<Integer> wanted = Set.of();
   private Set<Integer> owned = Set.of();
-  
+
   private @Nullable TableWriter writer;
   private @Nullable StoppedAtRecordException stoppedAt;
   private @Nullable List<Long> goal;
   private boolean reopen;
+
+  /** Whether fetched records were dropped for want of a seat, and must be read again. */
+  private boolean dropped;
+
+  /** Whether the next record is known to need the slow lane, and so a seat. */
+  private boolean needsSeat;
+
   private boolean finishing;
   private boolean commitSoon;
   private boolean upkeepDue;
@@ -85,10 +85,7 @@ final class TableTask {
   private long nextWatch;
   private boolean compacts;
 
-  TableTask(
-      Route route,
-      Mirror mirror,
-      Fetcher fetcher, Executor workers, Executor upkeep) {
+  TableTask(Route route, Mirror mirror, Fetcher fetcher, Executor workers, Executor upkeep) {
     Runnable wake = fetcher::wake;
     this.route = route;
     this.mirror = mirror;
@@ -158,6 +155,7 @@ final class TableTask {
   void receive(int partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, long next) {
     if (writer != null) {
       lag.fetched(partition, next, records.isEmpty() ? -1 : records.get(0).timestamp());
+      needsSeat = false;
       inbox.add(new Inbox.Fetched(partition, records, next));
       feed(writer);
     }
@@ -169,7 +167,7 @@ final class TableTask {
     }
     inbox.offerTo(target);
     bufferedBytes = target.bufferedBytes();
-    if (!inbox.isEmpty() && !commitLane.isBusy()) {
+    if (!inbox.isEmpty() && !commitLane.isBusy() && flow.takeSeat()) {
       Inbox.Fetched slow = inbox.removeFirst();
       slowLane.start(
           () -> {
@@ -231,11 +229,15 @@ final class TableTask {
     owned = partitions;
     view.opened(partitions);
     compacts = partitions.contains(0);
-    Map<Integer, Long> offsets = fresh.offsets();
-    lag.restart(offsets);
-    flow.read(offsets);
+    readFor(fresh);
     nextWatch = System.nanoTime();
     nextCommit = nextWatch + route.settings().commitInterval().toNanos();
+  }
+
+  private void readFor(TableWriter current) {
+    dropped = false;
+    lag.restart(current.offsets());
+    flow.read(current.offsets());
   }
 
   private void advance(TableWriter current, long now) {
@@ -359,15 +361,41 @@ final class TableTask {
     bufferedBytes = 0;
     sealedBytes = 0;
     compacts = false;
+    needsSeat = false;
     flow.read(Map.of());
+    flow.leaveSeat();
   }
 
   private void updateFlow() {
-    if (writer == null || slowLane.isBusy() || !inbox.isEmpty() || isLeaving() || (overBudget && commitLane.isBusy())) {
-      flow.allow(Set.of());
-    } else {
+    if (writer == null) {
+      return;
+    }
+    if (slowLane.isBusy()
+        || !inbox.isEmpty()
+        || isLeaving()
+        || (overBudget && commitLane.isBusy())) {
+      pause(writer);
+    } else if (!needsSeat || flow.takeSeat()) {
+      if (dropped) {
+        readFor(writer);
+      }
+      if (!needsSeat) {
+        flow.leaveSeat();
+      }
       // A stopped table commits nothing else until it has got past the record.
       flow.allow(stoppedAt == null ? owned : Set.of(stoppedAt.partition()));
+    }
+  }
+
+  private void pause(TableWriter current) {
+    if (dropped || flow.takeSeat()) {
+      flow.allow(Set.of());
+    } else {
+      dropped = true;
+      needsSeat = !inbox.isEmpty();
+      inbox.clear();
+      lag.restart(current.offsets());
+      flow.read(Map.of());
     }
   }
 
@@ -417,6 +445,7 @@ final class TableTask {
         || slowLane.isBusy()
         || commitLane.isBusy()
         || upkeepLane.isBusy()
+        || !inbox.isEmpty()
         || !lag.hasFetched(goal)) {
       return false;
     }

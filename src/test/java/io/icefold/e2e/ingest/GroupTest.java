@@ -2,6 +2,7 @@ package io.icefold.e2e.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefold.common.MemoryBudget;
 import io.icefold.e2e.Icefold;
 import io.icefold.e2e.IcefoldProcess;
 import io.icefold.e2e.Kafka;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableUtil;
@@ -178,6 +180,24 @@ class GroupTest extends NotesTest {
       notes.churn(random, 100).publish().awaitMirroredBy(icefold);
       assertThat(table().refs()).containsOnlyKeys(SnapshotRef.MAIN_BRANCH);
       assertThat(instance.health().live()).isTrue();
+    }
+  }
+
+  @Test
+  void tablesThatMustWaitWithoutRoomForTheirRecordsReadThemAgain() {
+    String stem = Kafka.unique("crowd");
+    List<Notes> crowd =
+        IntStream.range(0, 2 * MemoryBudget.ofThisProcess().waitingTables())
+            .mapToObj(i -> new Notes(stem + ".t" + i))
+            .toList();
+    crowd.parallelStream().forEach(notes -> Kafka.createTopic(notes.topic, 1));
+    Kafka.publish(
+        crowd.stream().flatMap(notes -> notes.churn(random, 50).take().stream()).toList());
+
+    icefold.configure("tables: [{topic-pattern: '%s\\.(.+)', table: db.$1}]", stem).catchUp();
+
+    for (int i = 0; i < crowd.size(); i++) {
+      assertThat(icefold.rows("db.t" + i)).containsExactlyInAnyOrderElementsOf(crowd.get(i).rows());
     }
   }
 
