@@ -177,7 +177,7 @@ public final class Mirror {
   /** Keeps the progress record in reach of the head, and runs the housekeeping that is due. */
   public void keepHouse() {
     Open known = open;
-    if (known == null) {
+    if (known == null || known.table().store().current().progress().isEmpty()) {
       return;
     }
     TableStore store = known.table().store();
