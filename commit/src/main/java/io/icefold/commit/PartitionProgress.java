@@ -22,8 +22,4 @@ public record PartitionProgress(
   public static PartitionProgress at(long offset, SourcePosition mark) {
     return new PartitionProgress(offset, mark, -1, 0, -1, 0);
   }
-
-  public PartitionProgress movedTo(long newOffset) {
-    return new PartitionProgress(newOffset, mark, unorderedMicros, atMark, replayed, run);
-  }
 }
